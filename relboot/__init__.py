@@ -1,0 +1,1 @@
+"""Learn, edit, compile and run rules that extract relations from English text."""

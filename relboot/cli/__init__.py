@@ -1,0 +1,1 @@
+"""The `relc` command: arguments, progress and exit codes."""

@@ -1,0 +1,1 @@
+"""From rule files to a normal form, and from that to automata and tree programs."""

@@ -1,0 +1,201 @@
+"""The normal form: rules with names resolved and macros expanded. Everything after the front end reads only this.
+
+Compiled files store these structures, so a change to them needs a migration in `compiled_file`.
+"""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from typing import Literal
+
+from msgspec import Struct
+
+Attribute = Literal["text", "lower", "lemma", "pos", "tag"]
+Trait = Literal["NG", "VG", "P", "active", "passive", "negated"]
+
+MAX_CAPTURES = 30
+
+
+class Level(StrEnum):
+    PRE_NE = "pre-NE"
+    POST_NE = "post-NE"
+    POST_SP = "post-SP"
+    POST_DP = "post-DP"
+
+
+class Form(Struct, frozen=True, tag=True, cache_hash=True):
+    """Immutable and hashable, so that equal parts of different rules are compiled once."""
+
+
+class Terms(frozenset[str]):
+    """Literals as `spelling.term` gives them. A type of its own, so that a file stores a long list once."""
+
+
+class Words(Form):
+    """Any one of some literals. The only test that may take several units."""
+
+    terms: Terms
+
+
+class IsEntity(Form):
+    label: str
+
+
+class Equals(Form):
+    """`lower` compares under `spelling.fold`, and its value is folded already; the others compare exactly."""
+
+    attribute: Attribute
+    value: str
+
+
+class Matches(Form):
+    """The whole attribute matches `regex`, which is in RE2's syntax. `source` is what the person wrote."""
+
+    attribute: Attribute
+    regex: str
+    source: str
+
+
+class Has(Form):
+    trait: Trait
+
+
+class Not(Form):
+    test: Test
+
+
+class AllOf(Form):
+    """With no tests, any unit."""
+
+    tests: tuple[Test, ...]
+
+
+class AnyOf(Form):
+    tests: tuple[Test, ...]
+
+
+Test = Words | IsEntity | Equals | Matches | Has | Not | AllOf | AnyOf
+ANY_UNIT = AllOf(())
+
+
+class Unit(Form):
+    test: Test
+
+
+class Series(Form):
+    """With no items, the empty match."""
+
+    items: tuple[Pattern, ...]
+
+
+class Choice(Form):
+    """With no branches, no match at all."""
+
+    branches: tuple[Pattern, ...]
+
+
+class Repeat(Form):
+    item: Pattern
+    least: int
+    most: int | None
+
+
+class Capture(Form):
+    name: str
+    item: Pattern
+
+
+class Anchor(Form):
+    side: Literal["start", "end"]
+
+
+class Look(Form):
+    """Holds no capture."""
+
+    side: Literal["ahead", "behind"]
+    negated: bool
+    item: Pattern
+
+
+Pattern = Unit | Series | Choice | Repeat | Capture | Anchor | Look
+
+
+class Step(Form):
+    """One link with any of the labels: a `text.batch.Role` by its name, or else a label of the parser."""
+
+    labels: tuple[str, ...]
+    inverse: bool = False
+    repeat: Literal["", "*", "+"] = ""
+
+
+class Branch(Form):
+    """`PP[word node]` is a Complement branch to `word`, which has a Target branch to `node`."""
+
+    path: tuple[Step, ...]
+    node: Node
+    mode: Literal["required", "optional", "absent"] = "required"
+
+
+class Node(Form):
+    """Under an absent branch, nodes hold no captures."""
+
+    test: Test
+    captures: tuple[str, ...] = ()
+    branches: tuple[Branch, ...] = ()
+
+
+class Trees(Form):
+    """A `@post-DP` pattern: any one of these trees."""
+
+    roots: tuple[Node, ...]
+
+
+class CaptureValue(Form):
+    capture: str
+    attribute: Literal["text", "lemma"]
+
+
+class Action(Form):
+    field: str
+    value: str | int | float | CaptureValue
+
+
+class Argument(Form):
+    name: str
+    entity_type: str | None = None
+    optional: bool = False
+
+
+class Relation(Form):
+    name: str
+    arguments: tuple[Argument, ...]
+
+
+class Rule(Form):
+    """`target` is a relation's name or an entity type. `name` is as results give it: `file.rule`."""
+
+    name: str
+    yields: Literal["relation", "veto", "entity"]
+    target: str
+    level: Level
+    pattern: Pattern | Trees
+    longest: bool = False
+    score: float = 1.0
+    actions: tuple[Action, ...] = ()
+
+
+class Fallback(Form):
+    """`scorer` is the content of the scorer's file. Without a threshold, the scorer's own holds."""
+
+    name: str
+    relation: str
+    scorer: bytes
+    threshold: float | None = None
+
+
+class RuleSet(Form):
+    """Rules are in source order, an imported file's before the importer's."""
+
+    relations: tuple[Relation, ...]
+    rules: tuple[Rule, ...]
+    fallbacks: tuple[Fallback, ...] = ()

@@ -1,0 +1,1 @@
+"""Matching: integer arrays in, facts out."""

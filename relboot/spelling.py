@@ -1,0 +1,29 @@
+"""The one spelling under which a rule's literal and the text are compared."""
+
+import re
+import unicodedata
+
+_PLAIN_MARKS = {"'": "‘’‚‛ʼ′", '"': "“”„‟″", "-": "‐‑"}
+_IDLE_SPACE = re.compile(r"(?<![^\W_]) | (?![^\W_])")
+_ENTITY_TYPES = {"PERSON": "PER", "GPE": "LOC", "LOCATION": "LOC", "ORGANIZATION": "ORG", "ORGANISATION": "ORG"}
+
+
+def fold(text: str) -> str:
+    """Without letter case, with straight quotes and composed accents."""
+    if text.isascii():
+        return text.lower()
+    folded = unicodedata.normalize("NFC", text.casefold())
+    for plain, marks in _PLAIN_MARKS.items():
+        for mark in marks:
+            folded = folded.replace(mark, plain)
+    return folded
+
+
+def term(literal: str) -> str:
+    """Folded, with a space only between two letters or digits: "Acme , Inc." and "acme, inc." are one term."""
+    return _IDLE_SPACE.sub("", " ".join(fold(literal).split()))
+
+
+def entity_type(label: str) -> str:
+    """Our name for a source's entity label."""
+    return _ENTITY_TYPES.get(label.upper(), label.upper())

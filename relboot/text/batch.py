@@ -1,0 +1,165 @@
+"""Annotated sentences as flat integer arrays: what the annotator makes, a corpus stores and the matchers read.
+
+Groups and roles are given between tokens and do not depend on the entities, so they stay true when a rule makes new
+ones. `runtime.units` joins the two.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum, IntFlag
+from functools import cached_property
+from typing import NamedTuple, Self, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from relboot.spelling import fold
+from relboot.text.document import Sentence
+
+Ints = NDArray[np.int32]
+
+# Bits of `Tokens.flags`. Plain integers, because kernels read them.
+ENTITY_START = 1
+ASIDE = 2  # A bracketed ticker or acronym, or a bracket around a name: a pattern may pass over it.
+GROUP_START = 4
+GROUP_HEAD = 8
+NOUN_GROUP = 16  # Each token of a group has the group's kind.
+VERB_GROUP = 32
+PREPOSITION = 64
+ACTIVE = 128  # Voice and negation are on the head of a group.
+PASSIVE = 256
+NEGATED = 512
+NEGATOR = 1024  # The word that denies: not, never, the "no" of "no longer".
+
+
+class Layer(IntFlag):
+    """What a batch holds besides its tokens."""
+
+    TOKENS = 0
+    ENTITIES = 1
+    TAGS = 2  # tag, pos, lemma
+    PARSE = 4  # head, dep, groups, roles; never without TAGS
+    ALL = 7
+
+
+class Role(IntEnum):
+    """Logical roles. A prepositional phrase is a Complement link to its preposition, and a Target link from that."""
+
+    Subject = 0
+    Object = 1
+    Complement = 2
+    Modifier = 3
+    Apposition = 4
+    Possessor = 5
+    Target = 6
+
+
+class Tokens(NamedTuple):
+    """One contiguous int32 column an attribute. White space is never a token.
+
+    A column whose layer is missing is zero, except `lemma`, which then equals `word`.
+    """
+
+    start: Ints  # in the sentence's text
+    end: Ints
+    word: Ints  # into `Batch.words`; the text from start to end
+    lemma: Ints
+    pos: Ints  # into `Batch.labels`
+    tag: Ints
+    dep: Ints
+    entity: Ints
+    head: Ints  # the head's index less the token's own; 0 for the root
+    flags: Ints
+
+
+class Links(NamedTuple):
+    """Logical roles, between tokens counted from the start of their sentence."""
+
+    bounds: Ints  # sentence i has the links bounds[i]:bounds[i + 1]
+    head: Ints
+    role: Ints
+    dependent: Ints
+
+
+class Spellings(NamedTuple):
+    """Folded words as code points: word i is points[bounds[i]:bounds[i + 1] - 1]."""
+
+    bounds: Ints
+    points: Ints
+    alphanumeric: NDArray[np.bool_]
+
+
+class Vocabulary:
+    """The distinct word forms and lemmas of a batch. None is empty or holds a line break."""
+
+    def __init__(self, strings: Sequence[str]) -> None:
+        self.strings = strings
+
+    def __getitem__(self, word: int) -> str:
+        return self.strings[word]
+
+    def __len__(self) -> int:
+        return len(self.strings)
+
+    @cached_property
+    def spellings(self) -> Spellings:
+        joined = fold("\n".join(["", *self.strings, ""])).encode("utf-32-le", "surrogatepass")
+        points = np.frombuffer(bytearray(joined), np.int32)
+        bounds = (np.flatnonzero(points == ord("\n")) + 1).astype(np.int32)
+        return Spellings(bounds, points, np.strings.isalnum(points.view("<U1")))
+
+
+@dataclass(frozen=True)
+class Batch:
+    """`sentences` may build its items on demand: matching touches only those with a match."""
+
+    sentences: Sequence[Sentence]
+    bounds: Ints  # sentence i has the tokens bounds[i]:bounds[i + 1], at least one
+    tokens: Tokens
+    links: Links
+    words: Vocabulary
+    labels: Sequence[str]  # parts of speech, tags, parser labels and entity types; labels[0] is ""
+    layers: Layer
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    def select(self, chosen: Iterable[int] | NDArray[np.integer]) -> Self:
+        """The sentences with these indices, in this order."""
+        indices = chosen if isinstance(chosen, np.ndarray) else np.fromiter(chosen, np.int64)
+        bounds, tokens = gather(self.bounds, indices)
+        link_bounds, links = gather(self.links.bounds, indices)
+        return replace(
+            self,
+            sentences=_Selection(self.sentences, indices),
+            bounds=bounds,
+            tokens=Tokens(*(column[tokens] for column in self.tokens)),
+            links=Links(link_bounds, *(column[links] for column in self.links[1:])),
+        )
+
+
+def gather(bounds: Ints, chosen: NDArray[np.integer]) -> tuple[Ints, NDArray[np.int64]]:
+    """For the chosen slices of a flat array: their bounds when laid end to end, and the indices of their items."""
+    starts = bounds[chosen]
+    lengths = bounds[chosen + 1] - starts
+    new_bounds = np.zeros(len(chosen) + 1, np.int32)
+    np.cumsum(lengths, out=new_bounds[1:])
+    return new_bounds, np.repeat(starts - new_bounds[:-1], lengths) + np.arange(new_bounds[-1], dtype=np.int64)
+
+
+class _Selection(Sequence[Sentence]):
+    def __init__(self, sentences: Sequence[Sentence], indices: NDArray[np.integer]) -> None:
+        self._sentences = sentences
+        self._indices = indices
+
+    def __len__(self) -> int:
+        return len(self._indices)
+
+    @overload
+    def __getitem__(self, index: int) -> Sentence: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Sentence]: ...
+    def __getitem__(self, index: int | slice) -> Sentence | Sequence[Sentence]:
+        if isinstance(index, slice):
+            return _Selection(self._sentences, self._indices[index])
+        return self._sentences[int(self._indices[index])]

@@ -1,0 +1,52 @@
+"""Text before annotation. Offsets count code points, end exclusive."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+
+class Entity(NamedTuple):
+    start: int
+    end: int
+    label: str
+
+
+class ParsedToken(NamedTuple):
+    """A token that the input brings. `head` counts tokens within the sentence; the root is its own head."""
+
+    start: int
+    end: int
+    lemma: str
+    pos: str
+    tag: str
+    head: int
+    dep: str
+    features: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A document, or the part of one that begins at `start`: a long text streams paragraph by paragraph.
+
+    Offsets count from the start of `text`. `entities` is None when the model is to find them. A passage that brings
+    `tokens` is one sentence, parsed already.
+    """
+
+    doc: str
+    text: str
+    start: int = 0
+    entities: tuple[Entity, ...] | None = None
+    tokens: tuple[ParsedToken, ...] | None = None
+    kept: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence(Passage):
+    """A passage that is one sentence, with no white space at either end."""
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """A bad piece of a stream. It is reported, and the rest goes on."""
+
+    message: str
