@@ -1,0 +1,71 @@
+"""Options and progress bars that several commands share."""
+
+import functools
+import sys
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import click
+
+from relboot.text.model import DEFAULT_MODEL
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
+Command = Callable[..., Any]
+
+model_option = click.option(
+    "--model", default=DEFAULT_MODEL, show_default=True, help="The spaCy pipeline: a name or a folder."
+)
+no_fallback_option = click.option("--no-fallback", is_flag=True, help="Use the rules alone, without the scorer.")
+min_score_option = click.option(
+    "--min-score", type=float, default=0.0, metavar="X", help="Leave out results that score less."
+)
+
+
+def workers_option(default: int | None) -> Callable[[Command], Command]:
+    """None stands for one worker a core."""
+    return click.option(
+        "--workers",
+        type=click.IntRange(min=1),
+        default=default,
+        metavar="N",
+        help=f"Worker processes.  [default: {default or 'all cores'}]",
+    )
+
+
+def read_options(command: Command) -> Command:
+    """Gives the command one argument, `reading`, a `ReadOptions`."""
+
+    @click.option(
+        "--input-format",
+        type=click.Choice(["text", "lines", "jsonl", "csv", "tsv", "conllu"], case_sensitive=False),
+        help="By default the file's ending decides, and standard input is text.",
+    )
+    @click.option("--text-field", default="text", metavar="NAME", help="The field or column that holds the text.")
+    @click.option("--id-field", default="id", metavar="NAME", help="The field or column that names a document.")
+    @click.option("--keep-field", multiple=True, metavar="NAME", help="Carry this field into the results. Repeatable.")
+    @functools.wraps(command)
+    def with_reading(
+        input_format: str | None, text_field: str, id_field: str, keep_field: tuple[str, ...], **others: Any
+    ) -> Any:
+        from relboot.text.readers import ReadOptions
+
+        return command(reading=ReadOptions(input_format, text_field, id_field, keep_field), **others)
+
+    return with_reading
+
+
+def rules_and_rest(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
+    """RULES are the arguments that end in .rspec or .relc."""
+    rules = [argument for argument in arguments if argument.lower().endswith((".rspec", ".relc"))]
+    if not rules:
+        raise click.UsageError("no rules: name a .rspec or .relc file, or std:all.rspec for the shipped rules")
+    return rules, [argument for argument in arguments if argument not in rules]
+
+
+def progress_bar(total: int | None, unit: str = "B") -> "tqdm[NoReturn]":
+    """Shown on a terminal, once the work has taken a while."""
+    from tqdm import tqdm
+
+    return tqdm(total=total, unit=unit, unit_scale=True, delay=2, leave=False, disable=not sys.stderr.isatty())

@@ -1,0 +1,112 @@
+"""The tables that the compiler writes and the kernels read. Each is an int32 matrix; the constants name its columns."""
+
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct
+
+from relboot.compiler.normal import Attribute, Level, RuleSet
+from relboot.text.batch import Ints
+
+# Raised whenever a table's layout or meaning changes. A compiled file with another one is lowered again as it loads.
+LAYOUT = 1
+
+PRE_NE, POST_NE, POST_SP, POST_DP = range(4)
+LEVELS: tuple[Level, ...] = tuple(Level)
+TEXT, LOWER, LEMMA, POS, TAG = range(5)
+ATTRIBUTES: tuple[Attribute, ...] = ("text", "lower", "lemma", "pos", "tag")
+
+# `tests`: branching programs. A row asks one question of a unit and names the next row, or a verdict.
+QUESTION, SUBJECT, VALUE, IF_TRUE, IF_FALSE = range(5)
+IN_LIST, IS_TYPE, EQUALS, MATCHES, HAS_TRAIT, LACKS_TREE = range(6)
+HOLDS, FAILS = -1, -2
+
+# `code`: a Thompson automaton, one state a row. TAKES and WHOLE are sets of capture slots: those that take this step,
+# and those of them that take all of a group.
+OP, NEXT, OPERAND, TEST, TAKES, WHOLE, MARKS = range(7)
+UNIT, WORDS, ACCEPT, SPLIT, OPEN, CLOSE, AT_START, AT_END, LOOK, LOOK_NOT, FAIL = range(11)
+SEES_DENIAL, OPENS_GROUP = 1, 2
+
+# `rules`. ENTRY is a state, or the first of the rule's trees; PARTS are its look-arounds, or its trees.
+# ARGUMENTS, REQUIRED and REPEATED are sets of capture slots.
+POLICY, ENTRY, PARTS_FROM, PARTS_TO, SLOTS, ARGUMENTS, REQUIRED, REPEATED, READS_STRINGS = range(9)
+EVERY_BINDING, VETO, LONGEST, LONGEST_VETO, EACH_START = range(5)
+
+# `looks`, inner ones first.
+LOOK_ENTRY, LOOKS_BEHIND = range(2)
+
+# `trees`. A tree's absent branches are trees of their own, from ABSENT_FROM up to itself. Its nodes stand parents
+# first, and those up to LAST_CAPTURING are the ones that a result depends on.
+TREE_RULE, ABSENT_FROM, NODES_FROM, NODES_TO, LAST_CAPTURING, NEEDS_FROM, NEEDS_TO = range(7)
+
+# `nodes`. PARENT counts within the tree. A node is any of the UNIT and WORDS rows CODE_FROM:CODE_TO.
+PARENT, OPTIONAL, STEPS_FROM, STEPS_TO, CODE_FROM, CODE_TO = range(6)
+
+# `steps`. The columns from LINK_LABELS on say which labels the step follows: the roles, then `parser_labels`.
+INVERSE, MAY_STAY, REPEATS, LINK_LABELS = range(4)
+
+# `scan_edges`, sorted. The symbols are ANY_SYMBOL, then the entity types, the terms, and the word lists.
+SOURCE, SYMBOL, TARGET = range(3)
+ANY_SYMBOL = 0
+
+
+class Lists(NamedTuple):
+    """List i is items[bounds[i]:bounds[i + 1]]."""
+
+    bounds: Ints
+    items: Ints
+
+
+def lists(rows: list[list[int]]) -> Lists:
+    bounds = np.zeros(len(rows) + 1, np.int32)
+    np.cumsum([len(row) for row in rows], out=bounds[1:])
+    return Lists(bounds, np.fromiter((item for row in rows for item in row), np.int32, bounds[-1]))
+
+
+def matrix(rows: list[list[int]] | list[tuple[int, ...]], width: int) -> Ints:
+    return np.array(rows, np.int32).reshape(len(rows), width)
+
+
+class Pass(Struct, frozen=True):
+    """The rules of one stage at one level.
+
+    A linear pass starts its scan at `root`. A tree pass finds, by each symbol, the trees that need it most;
+    those under ANY_SYMBOL need none.
+    """
+
+    level: int
+    root: int
+    trees_by_symbol: Lists
+    terms: Ints
+
+
+class Tables(Struct, frozen=True):
+    entity_types: list[str]  # type i is the symbol i + 1
+    terms: list[str]
+    values: list[str]
+    regexes: list[str]
+    attributes: list[int]  # those that `values` and `regexes` are compared with
+    parser_labels: list[str]
+    slot_names: list[list[str]]
+    slot_types: Ints  # by rule and slot: the symbol of the entity type that it takes, or 0
+    word_lists: Lists  # of terms
+    lists_by_term: Lists  # the symbols of the lists that the scan does not spell out
+    tests: Ints
+    code: Ints
+    rules: Ints
+    looks: Ints
+    trees: Ints
+    nodes: Ints
+    steps: Ints
+    tree_needs: Lists  # of symbols
+    scan_edges: Ints
+    scan_accepts: Lists  # of rules, by state
+    entity_stages: list[list[Pass]]
+    relation_passes: list[Pass]
+
+
+class Program(NamedTuple):
+    """Compiled rules. Immutable, so threads and engines may share one."""
+
+    rule_set: RuleSet
+    tables: Tables
