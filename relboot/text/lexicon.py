@@ -70,3 +70,22 @@ JOINING_WORDS = word_set("""
     a an the and or but nor of in on at to for from with by as into onto over under about between among than that which
     who whose is are was were be been has have had will would its his her their our said says not de van von &
 """)
+
+# Nouns that stand before a person's name, and are no part of it. In lower case.
+TITLES = word_set("""
+    chairman chairwoman chairperson chair president ceo cfo coo cto executive officer director founder cofounder
+    co-founder owner manager secretary treasurer minister premier chancellor governor senator mayor ambassador
+    commissioner spokesman spokeswoman spokesperson analyst economist editor publisher professor coach leader chief
+    head partner counsel attorney controller congressman congresswoman representative
+""")
+
+
+def is_state(name: str) -> bool:
+    """A state or province, in full or as news and addresses shorten it."""
+    bare = name.replace(" .", ".").removesuffix(".")
+    return bare in STATES or bare in SHORT_STATES or bare in DOTTED_STATES or name in STATE_CODES
+
+
+def is_region(name: str) -> bool:
+    """What may follow a city's name and a comma."""
+    return is_state(name) or name.removesuffix(".") in COUNTRIES
