@@ -1,7 +1,7 @@
 """The voice of each verb, and what a sentence denies."""
 
 from relboot.text.batch import ACTIVE, NEGATED, NEGATOR, PASSIVE
-from relboot.text.tree import AUXILIARIES, SUBJECTS, VERBS, Tree
+from relboot.text.tree import AUXILIARIES, NOUN_MODIFIERS, SUBJECTS, VERBS, Tree
 
 _DENIALS = frozenset({"not", "n't", "n’t", "never", "no", "neither", "nor"})
 _DENIAL_FORMS = frozenset(form for word in _DENIALS for form in (word, word.upper(), word.capitalize()))
@@ -62,9 +62,17 @@ def _denied_by(tree: Tree, token: int) -> int | None:
         return None
     if tree.words[token].istitle() and token > 0 and tree.pos[token] == "PROPN":
         return None
+    if head < token and tree.word(token - 1) in (",", "and", "but") and following:
+        return _phrase_head(tree, token + 1)  # "in Reno, not Paris"
     if tree.deps[head] in AUXILIARIES or tree.deps[head] in ("attr", "acomp", "advmod"):
         return _verb_above(tree, token)
     return head
+
+
+def _phrase_head(tree: Tree, first: int) -> int:
+    while tree.deps[first] in NOUN_MODIFIERS and tree.heads[first] > first:
+        first = tree.heads[first]
+    return first
 
 
 def _verb_above(tree: Tree, token: int) -> int | None:

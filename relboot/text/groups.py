@@ -7,7 +7,9 @@ _PREMODIFIERS = NOUN_MODIFIERS | {"quantmod", "advmod", "npadvmod"}
 _ARGUMENTS = frozenset({"nsubj", "nsubjpass", "dobj", "pobj"})
 _PREPOSITIONS = frozenset({"prep", "agent"})
 _FINITE = frozenset({"VBZ", "VBD", "VBP", "MD"})
-_ADVERBS = frozenset({"advmod", "neg"})
+_ADVERBS = frozenset({"advmod", "neg", "preconj"})
+_IN_VERB_GROUP = _ADVERBS | AUXILIARIES
+_PARTICLES = frozenset({"up", "down", "out", "off", "aside", "away", "back", "over"})
 
 
 def find_groups(tree: Tree) -> list[int]:
@@ -24,7 +26,7 @@ def find_groups(tree: Tree) -> list[int]:
             flags[first : token + 1] = [NOUN_GROUP] * (token + 1 - first)
             flags[first] |= GROUP_START
             flags[token] |= GROUP_HEAD
-        elif label in _PREPOSITIONS or (kind == "ADP" and not _is_particle(tree, token)):
+        elif label in _PREPOSITIONS or (kind == "ADP" and label != "prt" and label != "advmod"):
             flags[token] = PREPOSITION | GROUP_START | GROUP_HEAD
         elif kind in VERBS:
             first, last = _verb_group_start(tree, token), _verb_group_end(tree, token, flags)
@@ -48,10 +50,6 @@ def _noun_group_start(tree: Tree, noun: int) -> int:
     return edge
 
 
-def _is_particle(tree: Tree, token: int) -> bool:
-    return tree.deps[token] == "prt"
-
-
 def _verb_group_start(tree: Tree, verb: int) -> int:
     deps, heads = tree.deps, tree.heads
     first = verb
@@ -61,7 +59,7 @@ def _verb_group_start(tree: Tree, verb: int) -> int:
             belongs = token < heads[token] <= verb
         else:
             belongs = deps[token] in _ADVERBS and (
-                token < heads[token] <= verb or deps[heads[token]] in AUXILIARIES or deps[token] == "neg"
+                token < heads[token] <= verb or deps[heads[token]] in _IN_VERB_GROUP or deps[token] == "neg"
             )
         if not belongs:
             break
@@ -73,12 +71,14 @@ def _verb_group_end(tree: Tree, verb: int, flags: list[int]) -> int:
     """Takes in a particle and the adverbs of "is no longer" and "based mainly"."""
     last = verb
     while (token := last + 1) < len(flags) and not flags[token]:
-        if tree.deps[token] in _ADVERBS:
+        if tree.heads[token] == verb and tree.word(token) in _PARTICLES:
+            belongs = True
+        elif tree.deps[token] in _ADVERBS:
             belongs = tree.tags[token] != "WRB" and (
                 tree.deps[token] == "neg" or tree.words[token].endswith("ly") or _after_be(tree, verb, token)
             )
         else:
-            belongs = _is_particle(tree, token) or (tree.word(token), tree.word(token + 1)) == ("no", "longer")
+            belongs = tree.deps[token] == "prt" or (tree.word(token), tree.word(token + 1)) == ("no", "longer")
         if not belongs:
             break
         last = token

@@ -89,3 +89,9 @@ def is_state(name: str) -> bool:
 def is_region(name: str) -> bool:
     """What may follow a city's name and a comma."""
     return is_state(name) or name.removesuffix(".") in COUNTRIES
+
+
+def is_legal_form(word: str) -> bool:
+    """Inc, Corp., S.A., plc and the like; not the "Spa" of a hotel or the "limited" of a sentence."""
+    bare = word.replace(".", "").lower()
+    return bare in LEGAL_FORMS and word != "Spa" and (word[0].isupper() or bare in ("plc", "inc", "ltd", "corp"))

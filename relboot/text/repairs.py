@@ -19,6 +19,9 @@ def repair(tree: Tree) -> None:
                 _participle(tree, token)
             if tree.lemmas[token] in NAMING_VERBS:
                 _object_and_predicate(tree, token)
+        elif pos == "ADP":
+            if words[token] == "by" and deps[token] == "prep":
+                _agent(tree, token)
         elif pos == "PROPN" or pos == "NOUN":
             if deps[token] == "appos":
                 _close_apposition(tree, token)
@@ -44,7 +47,7 @@ def _hyphenated_participle(tree: Tree, participle: int) -> None:
     inside = range(first, participle + 1)
     outer = next((token for token in inside if not first <= tree.heads[token] <= noun), None)
     top = next((token for token in inside if tree.heads[token] == token), outer)
-    if top is not None and first <= tree.heads[noun] <= participle:
+    if top is not None and (first <= tree.heads[noun] <= participle or tree.deps[top] in ("pobj", "dobj")):
         tree.promote(noun, top, "compound")
     for token in inside:
         tree.move_children(token, noun, [below for below in tree.children[token] if below not in inside])
@@ -83,9 +86,22 @@ def _participle(tree: Tree, participle: int) -> None:
         tree.deps[participle] = "advcl" if tree.pos[head] in VERBS else "acl"
         # "Bolt bought Acme, based in Reno" speaks of Acme.
         noun = participle - 2
-        follows_name = head < noun and tree.words[noun + 1] == "," and tree.pos[noun] == "PROPN"
-        if follows_name and tree.pos[head] == "VERB" and not tree.has(head, ("auxpass",)):
+        if noun < 0 or tree.words[noun + 1] != "," or tree.pos[noun] != "PROPN":
+            return
+        is_object = head < noun and tree.pos[head] == "VERB" and not tree.has(head, ("auxpass",))
+        if is_object or (tree.heads[noun] == head and tree.deps[noun] in SUBJECTS):
             tree.attach(participle, noun, "acl")
+
+
+def _agent(tree: Tree, by: int) -> None:
+    """In "was appointed as chairman by IBM", the "by" belongs to the verb."""
+    noun = tree.heads[by]
+    if tree.deps[noun] not in ("pobj", "oprd"):
+        return
+    verb = tree.heads[tree.heads[noun]] if tree.deps[noun] == "pobj" else tree.heads[noun]
+    is_passive = tree.tags[verb] == "VBN" and (tree.deps[verb] == "acl" or tree.has(verb, ("auxpass",)))
+    if is_passive and not tree.has(verb, ("agent",)):
+        tree.attach(by, verb, "agent")
 
 
 def _object_and_predicate(tree: Tree, verb: int) -> None:

@@ -49,7 +49,7 @@ class _Roles:
         found = [token]
         for first in found:
             for other in children[first]:
-                if deps[other] == "conj" and other > first and not self.flags[other] & NEGATED:
+                if deps[other] == "conj" and other > first and not self.flags[other] & ~self.flags[token] & NEGATED:
                     found.append(other)
         return found
 

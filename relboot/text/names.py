@@ -1,0 +1,159 @@
+"""Gives a run of capitalised words its type, where its own words or its neighbours leave little doubt."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from relboot.text.lexicon import COUNTRIES, OPENERS, SHORT_TITLES, TITLES, is_legal_form, is_region, word_set
+
+Span = tuple[int, int, str]
+
+_LONGEST = 12  # tokens in a name
+_GLUE = word_set("- & / + van von de del della der den di da du la le al el bin ibn y")
+_CALENDAR = word_set("""
+    Monday Tuesday Wednesday Thursday Friday Saturday Sunday January February September October November December
+""")
+_SUFFIXES = word_set("Jr Jr. Sr Sr. II III IV")
+_ORGANISATIONS = word_set("""
+    Company Group Holdings Industries Systems Technologies Solutions Services Partners Associates Enterprises Airlines
+    Airways Motors Pharmaceuticals Laboratories Labs Communications Securities Bancorp Bank Insurance Electronics
+    Software Networks Network Studios Entertainment Productions Records University College School Academy Institute
+    Foundation Association Society Federation Council Committee Commission Agency Authority Ministry Department Party
+    Hospital Museum Orchestra Club FC
+""")
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?"
+_DAY = rf"(?:\d\d? {_MONTH}|{_MONTH} \d\d?) (?:, )?\d{{4}}"
+_POST = r"(?:[Cc]hairman|[Cc]hairwoman|CEO|CFO|[Cc]hief [Ee]xecutive(?: [Oo]fficer)?)"
+
+# Matched against the words after a name, or before it, joined by spaces.
+_PERSON_AFTER = re.compile(
+    rf"\( (?:[^()]*[;,] )?(?:born|née|b\.) |\( (?:[^()]*; )?{_DAY} ?[-–—]|(?:was|,) born (?:on|in) "
+    r"|, (?:who is |aged )?[2-9]\d [,.] (?!\d)"
+    r"|(?:has |had |will )?(?:resign(?:ed)?|retired?|died|graduated) (?:as|from|in|on|at) "
+)
+_LIFE_SPAN = re.compile(r"\( (1\d{3}) ?[-–—] ?(\d{4}) \)")
+_PERSON_BEFORE = re.compile(
+    rf"(?:^| )(?:(?:Mr|Mrs|Ms|Prof|Sen|Gov)(?: ?\.)?|Sir|{_POST}|[Ff]ounder|spokes(?:wo)?man|Minister|Senator)$"
+)
+_FIRM_AFTER = re.compile(
+    r"(?:(?:is|was|,) )?headquartered |'s (?:headquarters|subsidiary|shareholders) |(?:said|announced)(?: that)? its? "
+    r"|(?:is|was|,) an? (?:(?!of |at |in |for |and |who |with )[\w.-]+ ){0,6}"
+    r"(?:company|corporation|firm|manufacturer|subsidiary|conglomerate|retailer|airline|organi[sz]ation) "
+    r"(?:[,.]|(?:that|which|based|headquartered|located|founded|of|in|with|owned) )"
+)
+_FIRM_BEFORE = re.compile(rf"(?:^| )(?:{_POST}|subsidiary|[Ss]hares|shareholders) of$")
+_PLACE_BEFORE = re.compile(r"(?:^| )(?:[Bb]ased|[Hh]eadquartered|headquarters|[Ll]ocated|[Bb]orn) in$")
+_CUES_AFTER = word_set("( , is was has had will 's said announced headquartered resigned retired died graduated")
+
+
+def type_names(words: Sequence[str], spans: list[Span]) -> list[Span]:
+    """The spans, with those that a surer reading overlaps replaced by it."""
+    if not any(word.islower() for word in words):
+        return spans  # Capitals say nothing in a headline.
+    owners: list[Span | None] = [None] * len(words)
+    for span in spans:
+        owners[span[0] : span[1]] = [span] * (span[1] - span[0])
+    for start, end in _runs(words):
+        if found := _company(words, start, end, owners) or _by_context(words, start, end, owners):
+            assign(owners, found)
+    return [span for at, span in enumerate(owners) if span and span[0] == at]
+
+
+def assign(owners: list[Span | None], span: Span) -> None:
+    """`owners` gives each token's span. The new span replaces all that it overlaps."""
+    start, end, _ = span
+    for old in (owners[start], owners[end - 1]):
+        if old:
+            owners[old[0] : old[1]] = [None] * (old[1] - old[0])
+    owners[start:end] = [span] * (end - start)
+
+
+def _runs(words: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Runs of capitalised words. A title or a day ends one, and so does "Inc"."""
+    start = end = -1
+    for at, word in enumerate(words):
+        if word[0].isupper():
+            lower = word.lower()
+            if lower in TITLES or word in _CALENDAR or lower.removesuffix(".") in SHORT_TITLES:
+                continue
+            if word in OPENERS and (at != end or word == "The"):
+                continue
+        elif word not in ("plc", "inc", "ltd", "corp") or at - end > 1:
+            continue
+        if start < 0 or not _continues(words, end, at):
+            if 0 < end - start <= _LONGEST:
+                yield start, end
+            start = at
+        end = at + 1
+    if 0 < end - start <= _LONGEST:
+        yield start, end
+
+
+def _continues(words: Sequence[str], end: int, at: int) -> bool:
+    """Whether the word at `at` belongs to the name that has so far reached `end`."""
+    if at - end > 2:
+        return False
+    between, word = words[end:at], words[at]
+    if not between:
+        return not is_legal_form(words[end - 1]) or is_legal_form(word) or word == "Group"
+    if is_legal_form(word) or word in _SUFFIXES or word in ("Company", "Sons"):
+        if between[-1] == "and":
+            return word.removesuffix(".") in ("Co", "Company", "Sons")
+        if between[-1] == ",":
+            return (len(between) == 1 or between[0] == ".") and word not in ("CO", "SA", "NV", "AB", "Company")
+    return all(glue in _GLUE for glue in between)
+
+
+def _company(words: Sequence[str], start: int, end: int, owners: list[Span | None]) -> Span | None:
+    """A name that ends in a legal form, or in a word such as "Airlines"."""
+    last, first = words[end - 1], owners[start]
+    legal = is_legal_form(last)
+    if end - start < 2 or not (legal or last in _ORGANISATIONS or words[start] == "FC"):
+        return None
+    known = next((span for span in owners[start:end] if span and span[2] == "ORG"), None)
+    if known and (known[1] > end or (known[1] == end and not legal)):
+        return None
+    if known and not is_legal_form(words[known[0]]) and not (known[0] > start and words[known[0] - 1] in _GLUE):
+        return known[0], end, "ORG"
+    if first and first[0] < start:
+        return (first[0], end, "ORG") if legal else None
+    if not legal and first and first[1] > end:
+        return None
+    if first and first[2] in ("NORP", "DATE") and first[1] < end - 1:
+        start = first[1]
+    return (start, end, "ORG") if words[start][0].isupper() else None
+
+
+def _by_context(words: Sequence[str], start: int, end: int, owners: list[Span | None]) -> Span | None:
+    first, last = owners[start], owners[end - 1]
+    if (first and first[0] < start) or (last and last[1] > end) or not words[start][0].isupper():
+        return None
+    whole = first[2] if first and first[1] == end else None
+    if words[end - 1] in _SUFFIXES and first and first[2] == "PER":
+        return start, end, "PER"
+    name = " ".join(words[start:end])
+    if is_region(name):
+        return (start, end, "LOC") if not first and not last and name in COUNTRIES else None
+    if whole in ("DATE", "NORP", "LANGUAGE") or (first and not whole and first[2] in ("NORP", "LOC") and not last):
+        return None
+    before = " ".join(words[max(0, start - 4) : start])
+    after = " ".join([*words[end : end + 16], ""]) if end < len(words) and words[end] in _CUES_AFTER else ""
+    if whole != "PER" and _is_person(words[start:end], before, after):
+        # In "Acme's Ann Lee resigned" the model has found the person already.
+        return None if last and last[2] == "PER" and first and first[2] != "PER" else (start, end, "PER")
+    if first and last and first != last:
+        return None
+    if whole != "ORG" and (_FIRM_AFTER.match(after) or _FIRM_BEFORE.search(before)):
+        return (start, end, "ORG") if whole != "LOC" or after.startswith(("is a", "was a")) else None
+    if before.endswith("- based") and whole != "ORG" and not (whole == "PER" and end - start > 1):
+        return start, end, "ORG"
+    if whole in (None, "PER", "ORG") and _PLACE_BEFORE.search(before) and not after.startswith("'s"):
+        return (start, end, "LOC") if not name.isupper() and words[end - 1] not in _ORGANISATIONS else None
+    return None
+
+
+def _is_person(name: Sequence[str], before: str, after: str) -> bool:
+    if name[-1].isupper() or name[-1] in _ORGANISATIONS or is_legal_form(name[-1]):
+        return False
+    if years := _LIFE_SPAN.match(after):
+        return len(name) > 1 and 35 <= int(years[2]) - int(years[1]) <= 105
+    return bool(_PERSON_AFTER.match(after) or _PERSON_BEFORE.search(before))
