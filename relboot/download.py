@@ -1,15 +1,13 @@
 """Data packages from conda-forge, fetched once into the user's cache. No conda is needed."""
 
 import asyncio
-import os
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import platformdirs
-
 from relboot.errors import RelbootError
+from relboot.files import cache_folder
 
 CHANNEL = "conda-forge"
 _TIMEOUT_SECONDS = 900
@@ -21,10 +19,6 @@ class DownloadError(RelbootError):
 
 class UnknownPackageError(DownloadError):
     """The channel answered, and has no such package."""
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("RELBOOT_CACHE") or platformdirs.user_cache_dir("relboot")).expanduser()
 
 
 def fetch_package(name: str, version: str = "*", *, platform: str = "noarch") -> Path:

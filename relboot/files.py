@@ -1,9 +1,11 @@
-"""Where shipped files lie, and how a file is replaced without ever being half-written."""
+"""Where shipped and cached files lie, and how a file is replaced without ever being half-written."""
 
 import os
 import secrets
 import shutil
 from pathlib import Path
+
+import platformdirs
 
 _PACKAGE = Path(__file__).parent
 
@@ -12,6 +14,10 @@ def shipped(folder: str) -> Path:
     """`grammar` or `rules`: inside the package in a wheel, beside it in a checkout."""
     packaged = _PACKAGE / folder
     return packaged if packaged.is_dir() else _PACKAGE.parent / folder
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("RELBOOT_CACHE") or platformdirs.user_cache_dir("relboot")).expanduser()
 
 
 def write_atomically(path: Path, data: bytes) -> None:
