@@ -1,5 +1,6 @@
 """Finding and loading a spaCy pipeline. spaCy itself is imported only when one is loaded."""
 
+import configparser
 import importlib.util
 import json
 import re
@@ -70,6 +71,22 @@ def entity_types(meta: Mapping[str, Any], components: Iterable[str]) -> frozense
     """Our names for the labels of these components."""
     labels = meta.get("labels", {})
     return frozenset(entity_type(label) for component in components for label in labels.get(component, ()))
+
+
+def saved_entity_types(folder: Path) -> frozenset[str]:
+    """Those of a pipeline that is not loaded."""
+    config, meta = configparser.ConfigParser(interpolation=None), read_meta(folder)
+    try:
+        config.read(folder / "config.cfg", encoding="utf-8-sig")
+    except (configparser.Error, ValueError) as error:
+        raise ModelError(f"{folder}: cannot read this pipeline's config.cfg: {error}") from error
+
+    def finds_entities(component: str) -> bool:
+        settings = f"components.{component}"
+        factory = config.get(settings, "factory", fallback="").strip('"')
+        return factory in ENTITY_FACTORIES or config.get(settings, "annotate_ents", fallback="") == "true"
+
+    return entity_types(meta, filter(finds_entities, meta.get("pipeline", ())))
 
 
 def _saved(folder: Path) -> Path | None:

@@ -1,0 +1,107 @@
+"""Matrix products in which a row's result depends on that row alone.
+
+BLAS sums in an order that varies with a row's place in the matrix, so the last bits of a sentence's scores, and now and
+then a label, would vary with its batch. Here each output is one chain of multiply-adds, always in the same order.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+from relboot.kernel import kernel
+
+Floats = NDArray[np.float32]
+Indices = NDArray[np.intp]
+
+# The sums of one tile fill twelve of AVX2's sixteen registers. LLVM fits the vectors to any other processor.
+_TILE_ROWS = 6
+_TILE_COLUMNS = 16
+_BLOCK_ROWS = 48  # These rows and one panel of weights stay in the first-level cache.
+
+
+class Affine:
+    """`inputs @ weights.T + bias`."""
+
+    def __init__(self, weights: Floats, bias: Floats | None = None) -> None:
+        self.width, depth = weights.shape
+        columns = np.zeros((-(-self.width // _TILE_COLUMNS) * _TILE_COLUMNS, depth + 1), np.float32)
+        columns[: self.width, :depth] = weights
+        columns[: self.width, depth] = 0 if bias is None else bias
+        panels = columns.reshape(-1, _TILE_COLUMNS, depth + 1).transpose(0, 2, 1)
+        self._panels = _aligned(panels.shape)
+        self._panels[:] = panels
+
+    def __call__(self, inputs: Floats, rows: Indices | None = None) -> Floats:
+        """Of all rows, or of these. Weights that are deeper than a row read on into the rows that follow it."""
+        starts = (np.arange(len(inputs)) if rows is None else rows) * inputs.shape[1]
+        outputs = np.empty((len(starts), len(self._panels) * _TILE_COLUMNS), np.float32)
+        _multiply(inputs.reshape(-1), starts, self._panels, outputs)
+        return np.ascontiguousarray(outputs[:, : self.width])
+
+
+def _aligned(shape: tuple[int, ...]) -> Floats:
+    """No vector straddles two cache lines."""
+    size = int(np.prod(shape))
+    memory = np.empty(size + 16, np.float32)
+    first = -memory.ctypes.data % 64 // memory.itemsize
+    return memory[first : first + size].reshape(shape)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _tile(_context: Any, inputs: Any, starts: Any, panel: Any, outputs: Any, row: Any, column: Any) -> Any:
+    """One tile of the outputs. Rows past the last repeat it, so that edges need no code of their own."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        inputs, starts, panel, outputs = (
+            context.make_array(kind)(context, builder, array)
+            for kind, array in zip(signature.args[:4], arguments[:4], strict=True)
+        )
+        first_row, column = arguments[4:]
+        index, vector = first_row.type, ir.VectorType(ir.FloatType(), _TILE_COLUMNS)
+        multiply_add = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(vector, [vector] * 3), f"llvm.fmuladd.v{_TILE_COLUMNS}f32"
+        )
+
+        def vector_at(array: Any, offset: Any) -> Any:
+            return builder.bitcast(builder.gep(array.data, [offset]), vector.as_pointer())
+
+        def weights_at(step: Any) -> Any:
+            return builder.load(vector_at(panel, builder.mul(step, index(_TILE_COLUMNS))), align=4)
+
+        def spread(value: Any) -> Any:
+            lanes = ir.VectorType(ir.IntType(32), _TILE_COLUMNS)
+            single = builder.insert_element(vector(ir.Undefined), value, lanes.element(0))
+            return builder.shuffle_vector(single, vector(ir.Undefined), lanes(None))
+
+        last_row = builder.sub(starts.nitems, index(1))
+        rows = [builder.add(first_row, index(offset)) for offset in range(_TILE_ROWS)]
+        rows = [builder.select(builder.icmp_signed("<", row, last_row), row, last_row) for row in rows]
+        sources = [builder.gep(inputs.data, [builder.load(builder.gep(starts.data, [row]))]) for row in rows]
+        depth = builder.sub(builder.extract_value(panel.shape, 0), index(1))
+        bias = weights_at(depth)
+        sums = [cgutils.alloca_once_value(builder, bias) for _ in rows]
+        with cgutils.for_range(builder, depth) as loop:
+            weights = weights_at(loop.index)
+            for source, total in zip(sources, sums, strict=True):
+                value = spread(builder.load(builder.gep(source, [loop.index])))
+                builder.store(builder.call(multiply_add, [value, weights, builder.load(total)]), total)
+        width = builder.extract_value(outputs.shape, 1)
+        for row, total in zip(rows, sums, strict=True):
+            builder.store(
+                builder.load(total), vector_at(outputs, builder.add(builder.mul(row, width), column)), align=4
+            )
+
+    return types.void(inputs, starts, panel, outputs, types.intp, types.intp), generate
+
+
+@kernel
+def _multiply(inputs: Floats, starts: Indices, panels: Floats, outputs: Floats) -> None:
+    for block in range(0, len(starts), _BLOCK_ROWS):
+        for panel in range(len(panels)):
+            for row in range(block, min(block + _BLOCK_ROWS, len(starts)), _TILE_ROWS):
+                _tile(inputs, starts, panels[panel], outputs, row, panel * _TILE_COLUMNS)

@@ -1,0 +1,84 @@
+"""A spaCy `Doc` that the user brings, as a batch."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from relboot.text.batch import Batch, Layer
+from relboot.text.document import Passage, Sentence
+from relboot.text.draft import Draft, is_universal, token_batch
+from relboot.text.model_input import Span, Syntax
+from relboot.text.sentences import split
+from relboot.text.tokenizer import printable
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc, Token
+
+
+def from_doc(doc: "Doc", name: str = "") -> Batch:
+    """Its tokens, sentences, tags and parse as they stand, and its entities after clean-up.
+
+    The batch's `layers` say what the Doc had; `Annotator.add` supplies the others.
+    """
+    text = doc.text
+    groups = _sentence_tokens(doc, text)
+    starts = [group[0].idx for group in groups]
+    sentences = [
+        Sentence(name, text[start : group[-1].idx + len(group[-1])], start)
+        for start, group in zip(starts, groups, strict=True)
+    ]
+    batch = token_batch(sentences, [[printable(token.text) for token in group] for group in groups])
+    tokens = [token for group in groups for token in group]
+    batch.tokens.start[:] = [token.idx - start for start, group in zip(starts, groups, strict=True) for token in group]
+    batch.tokens.end[:] = batch.tokens.start + [len(token) for token in tokens]
+
+    draft, layers = Draft(batch), _layers(doc)
+    if Layer.ENTITIES in layers:
+        part = draft.without_asides(range(len(batch)))
+        draft.write_found_entities(part, _spans(doc, [tokens[index].i for index in part.tokens]))
+    if Layer.TAGS in layers:
+        part, syntax = draft.whole(range(len(batch))), _syntax(groups)
+        draft.write_tags(part, syntax)
+        if Layer.PARSE in layers:
+            features = [str(token.morph) for token in tokens] if is_universal(syntax.deps) else None
+            draft.write_parse(part, syntax, universal=features is not None, features=features)
+    return draft.finish(layers)
+
+
+def _layers(doc: "Doc") -> Layer:
+    layers = Layer.ENTITIES if doc.has_annotation("ENT_IOB") else Layer.TOKENS
+    if doc.has_annotation("LEMMA") and (doc.has_annotation("TAG") or doc.has_annotation("POS")):
+        layers |= Layer.TAGS | Layer.PARSE if doc.has_annotation("DEP") else Layer.TAGS
+    return layers
+
+
+def _sentence_tokens(doc: "Doc", text: str) -> list[list["Token"]]:
+    if doc.has_annotation("SENT_START"):
+        starts = [sentence.start_char for sentence in doc.sents]
+    else:
+        starts = [sentence.start for sentence in split(Passage("", text))]
+    tokens = [token for token in doc if printable(token.text).strip()]
+    offsets = [token.idx for token in tokens]
+    cuts = sorted({0, len(tokens), *(bisect_left(offsets, start) for start in starts)})
+    return [tokens[first:last] for first, last in pairwise(cuts)]
+
+
+def _spans(doc: "Doc", shown: Sequence[int]) -> list[Span]:
+    spans = [(bisect_left(shown, span.start), bisect_left(shown, span.end), span.label_) for span in doc.ents]
+    return [(start, end, label) for start, end, label in spans if start < end]
+
+
+def _syntax(groups: Sequence[Sequence["Token"]]) -> Syntax:
+    syntax = Syntax([], [], [], [], [])
+    for group in groups:
+        places = {token.i: place for place, token in enumerate(group)}
+        for place, token in enumerate(group):
+            # White space is no token of ours, so what hangs on it moves up.
+            head = next((places[above.i] for above in token.ancestors if above.i in places), place)
+            syntax.lemmas.append(printable(token.lemma_ or token.text))
+            syntax.pos.append(token.pos_)
+            syntax.tags.append(token.tag_)
+            syntax.heads.append(head - place)
+            syntax.deps.append(token.dep_)
+    return syntax

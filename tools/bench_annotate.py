@@ -1,0 +1,120 @@
+"""CPU time of annotation against stock `nlp.pipe`, and agreement with it.
+
+    python tools/bench_annotate.py news.jsonl.gz --words 100000
+
+Each line of the files is a JSON object with a "text". Agreement is measured on the same tokens and sentence
+boundaries, before entities are cleaned.
+"""
+
+import argparse
+import gzip
+import json
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from threadpoolctl import threadpool_limits
+
+from relboot.text.annotator import Annotator
+from relboot.text.components import pinned_doc
+from relboot.text.document import Passage, Sentence
+from relboot.text.draft import Draft
+from relboot.text.model import DEFAULT_MODEL, load_pipeline
+from relboot.text.model_input import Form
+from relboot.text.sentences import split
+
+BATCH_SENTENCES = 1000
+
+
+def read_texts(path: Path, words: int) -> Iterator[str]:
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as lines:
+        for line in lines:
+            text = json.loads(line)["text"]
+            yield text
+            words -= len(text.split())
+            if words <= 0:
+                return
+
+
+def sentences_of(texts: Sequence[str]) -> list[Sentence]:
+    return [sentence for text in texts for sentence in split(Passage("", text))]
+
+
+def compare_time(model: str, texts: Sequence[str]) -> None:
+    """Both are loaded and have seen one sentence; neither has met the texts' words."""
+    nlp, annotator = load_pipeline(model), Annotator(model)
+    nlp("Both start warm.")
+    annotator.annotate([Sentence("", "Both start warm.")])
+
+    started = time.process_time()
+    for _ in nlp.pipe(texts):
+        pass
+    stock = time.process_time() - started
+
+    started = time.process_time()
+    sentences = sentences_of(texts)
+    for first in range(0, len(sentences), BATCH_SENTENCES):
+        annotator.annotate(sentences[first : first + BATCH_SENTENCES])
+    ours = time.process_time() - started
+
+    words = sum(len(text.split()) for text in texts)
+    print(f"{words:,} words")
+    print(f"stock nlp.pipe  {stock:7.2f} s  {words / stock:7,.0f} words/s")
+    print(f"relboot         {ours:7.2f} s  {words / ours:7,.0f} words/s  {stock / ours:.2f} times stock")
+
+
+def stock_doc(nlp: Language, forms: Sequence[Form]) -> Doc:
+    """From spaCy's own tokenizer wherever it gives the same tokens, so that its norms are put to the test too."""
+    ours = pinned_doc(nlp, forms)
+    doc = nlp.make_doc(ours.text)
+    if [token.text for token in doc] != [token.text for token in ours]:
+        return ours
+    for token in doc:
+        token.is_sent_start = token.i == 0
+    return doc
+
+
+def compare_labels(model: str, texts: Sequence[str]) -> None:
+    nlp, annotator = load_pipeline(model), Annotator(model)
+    batch = annotator.tokenize(sentences_of(texts))
+    shown = annotator.present(batch, Draft(batch).without_asides(range(len(batch))))
+    syntax = annotator.predictor.syntax(shown, parse=True)
+    docs = list(nlp.pipe(stock_doc(nlp, forms) for forms in shown.sentences()))
+    tokens = [token for doc in docs for token in doc]
+    for name, ours, stock in (
+        ("tags", syntax.tags, [token.tag_ for token in tokens]),
+        ("heads", syntax.heads, [token.head.i - token.i for token in tokens]),
+        ("parser labels", syntax.deps, [token.dep_ for token in tokens]),
+        ("lemmas", syntax.lemmas, [token.lemma_ for token in tokens]),
+        ("parts of speech", syntax.pos, [token.pos_ for token in tokens]),
+    ):
+        report(name, sum(left == right for left, right in zip(ours, stock, strict=True)), len(tokens))
+    found = set(annotator.predictor.entities(shown))
+    expected = {
+        (first + entity.start, first + entity.end, entity.label_)
+        for first, doc in zip(shown.bounds.tolist(), docs, strict=False)
+        for entity in doc.ents
+    }
+    report("entities", len(found & expected), len(found | expected))
+
+
+def report(name: str, equal: int, total: int) -> None:
+    print(f"{name:16}{equal / max(total, 1):9.3%} equal  ({total - equal:,} of {total:,} differ)")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("files", nargs="+", type=Path)
+    parser.add_argument("--words", type=int, default=100_000, help="in all, taken evenly from the files")
+    parser.add_argument("--model", default=DEFAULT_MODEL)
+    options = parser.parse_args()
+    texts = [text for path in options.files for text in read_texts(path, options.words // len(options.files))]
+    with threadpool_limits(1):
+        compare_time(options.model, texts)
+        compare_labels(options.model, texts)
+
+
+if __name__ == "__main__":
+    main()
