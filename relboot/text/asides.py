@@ -7,6 +7,7 @@ from relboot.text.lexicon import LEGAL_FORMS, word_set
 
 _CLOSERS = {"(": ")", "<": ">", "[": "]"}
 _OPENERS = frozenset(_CLOSERS)
+_SIGNS = _OPENERS | {"based"}
 _LONGEST = 16  # tokens between the brackets
 
 _SYMBOL = r"[A-Z0-9][A-Z0-9&]{0,7}[a-z]{0,2}(?:[.\-/][A-Z]{1,3}){0,2}\.?"
@@ -21,7 +22,7 @@ _DASHES = word_set("- -- – — _")
 
 def find_asides(words: Sequence[str]) -> Sequence[int]:
     """The indices of the tokens to pass over, in order."""
-    if _OPENERS.isdisjoint(words):
+    if _SIGNS.isdisjoint(words):
         return ()
     asides: list[int] = []
     for start, word in enumerate(words):
@@ -30,7 +31,9 @@ def find_asides(words: Sequence[str]) -> Sequence[int]:
                 asides.extend(range(start, end + 1))
             elif word == "<" and not words[start + 1].islower() and words[start + 1][0].isalnum():
                 asides += (start, end)
-    return sorted(asides)
+        elif word == "based" and start > 2 and (words[start - 2], words[start - 1]) == (",", "-"):
+            asides.append(start - 2)  # Wire style: "Dedham, Mass.,-based".
+    return sorted(set(asides))
 
 
 def _closer(words: Sequence[str], start: int) -> int | None:

@@ -1,14 +1,13 @@
 """The voice of each verb, and what a sentence denies."""
 
 from relboot.text.batch import ACTIVE, NEGATED, NEGATOR, PASSIVE
-from relboot.text.tree import AUXILIARIES, NOUN_MODIFIERS, SUBJECTS, VERBS, Tree
+from relboot.text.tree import AUXILIARIES, LINKING_VERBS, NOUN_MODIFIERS, SUBJECTS, VERBS, Tree
 
 _DENIALS = frozenset({"not", "n't", "n’t", "never", "no", "neither", "nor"})
 _DENIAL_FORMS = frozenset(form for word in _DENIALS for form in (word, word.upper(), word.capitalize()))
 _NOT_DENIED = ("only", "just", "merely", "simply", "least", "solely")
 _PREDICATES = ("attr", "acomp", "oprd")
 _OWN_TENSE = SUBJECTS | AUXILIARIES
-_LINKING_VERBS = ("be", "become", "remain")
 
 
 def mark_voice(tree: Tree, verbs: list[int], flags: list[int]) -> None:
@@ -87,7 +86,7 @@ def _spread(tree: Tree, verb: int, flags: list[int]) -> None:
     """To the predicate of "be", to an infinitive, and to a verb that shares the auxiliary."""
     for token in tree.children[verb]:
         label = tree.deps[token]
-        if label in _PREDICATES and (tree.lemmas[verb] in _LINKING_VERBS or label == "oprd"):
+        if label in _PREDICATES and (tree.lemmas[verb] in LINKING_VERBS or label == "oprd"):
             while token is not None and not flags[token] & NEGATED and _conjunction(tree, token) != "but":
                 flags[token] |= NEGATED
                 token = tree.child(token, ("conj",))

@@ -11,8 +11,8 @@ _NAMES = word_set("PER ORG LOC FAC NORP PRODUCT EVENT")
 _POSSESSIVES = word_set("'s ’s 'S ’S")
 _STRAY = word_set("\" ' “ ” ‘ ’ ` `` '' , ; : - -- – — / < > ... *") | _POSSESSIVES
 _BRACKETS = {"(": ")", "[": "]"}
-_NO_PERSON = TITLES | SHORT_TITLES | word_set("vice deputy former prime")
-_PUBLIC_BODIES = word_set("Department Administration Commission Agency Reserve Board Bureau Service Office")
+_NO_PERSON = TITLES | SHORT_TITLES | word_set("vice deputy former prime sir dame")
+_PUBLIC_BODIES = word_set("Department Administration Commission Agency Reserve Board Bureau")
 
 
 def clean_entities(words: Sequence[str], spans: Sequence[Span]) -> list[Span]:

@@ -65,6 +65,11 @@ OPENERS = word_set("""
     Based Born Is Are Was Were Do Does Did Please Over Through Unlike Like Even Only Separately
 """)
 
+# Without the months that are also given names.
+CALENDAR = word_set("""
+    Monday Tuesday Wednesday Thursday Friday Saturday Sunday January February September October November December
+""")
+
 # No sentence or heading ends with one of these.
 JOINING_WORDS = word_set("""
     a an the and or but nor of in on at to for from with by as into onto over under about between among than that which

@@ -3,15 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from relboot.text.lexicon import COUNTRIES, OPENERS, SHORT_TITLES, TITLES, is_legal_form, is_region, word_set
+from relboot.text.lexicon import CALENDAR, COUNTRIES, OPENERS, SHORT_TITLES, TITLES, is_legal_form, is_region, word_set
 
 Span = tuple[int, int, str]
 
 _LONGEST = 12  # tokens in a name
 _GLUE = word_set("- & / + van von de del della der den di da du la le al el bin ibn y")
-_CALENDAR = word_set("""
-    Monday Tuesday Wednesday Thursday Friday Saturday Sunday January February September October November December
-""")
 _SUFFIXES = word_set("Jr Jr. Sr Sr. II III IV")
 _ORGANISATIONS = word_set("""
     Company Group Holdings Industries Systems Technologies Solutions Services Partners Associates Enterprises Airlines
@@ -28,7 +25,8 @@ _POST = r"(?:[Cc]hairman|[Cc]hairwoman|CEO|CFO|[Cc]hief [Ee]xecutive(?: [Oo]ffic
 _PERSON_AFTER = re.compile(
     rf"\( (?:[^()]*[;,] )?(?:born|née|b\.) |\( (?:[^()]*; )?{_DAY} ?[-–—]|(?:was|,) born (?:on|in) "
     r"|, (?:who is |aged )?[2-9]\d [,.] (?!\d)"
-    r"|(?:has |had |will )?(?:resign(?:ed)?|retired?|died|graduated) (?:as|from|in|on|at) "
+    r"|(?:has |had |will )?(?:resign(?:ed)?|retired?|died|graduated) (?:as|from|in|on|at) |'s successor "
+    rf"|(?:became|becomes|will become|(?:was|has been) (?:named|appointed|elected)) (?:{_POST}|[Pp]resident) "
 )
 _LIFE_SPAN = re.compile(r"\( (1\d{3}) ?[-–—] ?(\d{4}) \)")
 _PERSON_BEFORE = re.compile(
@@ -40,9 +38,12 @@ _FIRM_AFTER = re.compile(
     r"(?:company|corporation|firm|manufacturer|subsidiary|conglomerate|retailer|airline|organi[sz]ation) "
     r"(?:[,.]|(?:that|which|based|headquartered|located|founded|of|in|with|owned) )"
 )
-_FIRM_BEFORE = re.compile(rf"(?:^| )(?:{_POST}|subsidiary|[Ss]hares|shareholders) of$")
+_FIRM_BEFORE = re.compile(rf"(?:^| )(?:{_POST}|subsidiary|[Ss]hares|shareholders) of$|- based$")
+_BASED_AFTER = re.compile(r"(?:is|,|, which is) (?:now )?based in ")
+_DEALT_WITH_BEFORE = re.compile(r"(?:^| )(?:join(?:ed|s)|acquire[ds]?|work(?:s|ed|ing) (?:for|at)|[Pp]resident of)$")
 _PLACE_BEFORE = re.compile(r"(?:^| )(?:[Bb]ased|[Hh]eadquartered|headquarters|[Ll]ocated|[Bb]orn) in$")
 _CUES_AFTER = word_set("( , is was has had will 's said announced headquartered resigned retired died graduated")
+_CUES_AFTER |= word_set("’s became becomes based")
 
 
 def type_names(words: Sequence[str], spans: list[Span]) -> list[Span]:
@@ -73,7 +74,7 @@ def _runs(words: Sequence[str]) -> Iterator[tuple[int, int]]:
     for at, word in enumerate(words):
         if word[0].isupper():
             lower = word.lower()
-            if lower in TITLES or word in _CALENDAR or lower.removesuffix(".") in SHORT_TITLES:
+            if lower in TITLES or word in CALENDAR or lower.removesuffix(".") in SHORT_TITLES:
                 continue
             if word in OPENERS and (at != end or word == "The"):
                 continue
@@ -116,7 +117,7 @@ def _company(words: Sequence[str], start: int, end: int, owners: list[Span | Non
         return known[0], end, "ORG"
     if first and first[0] < start:
         return (first[0], end, "ORG") if legal else None
-    if not legal and first and first[1] > end:
+    if not legal and first and (first[1] > end or (first[2] == "LOC" and last == "Bank" and end - start == 2)):
         return None
     if first and first[2] in ("NORP", "DATE") and first[1] < end - 1:
         start = first[1]
@@ -136,15 +137,14 @@ def _by_context(words: Sequence[str], start: int, end: int, owners: list[Span | 
     if whole in ("DATE", "NORP", "LANGUAGE") or (first and not whole and first[2] in ("NORP", "LOC") and not last):
         return None
     before = " ".join(words[max(0, start - 4) : start])
-    after = " ".join([*words[end : end + 16], ""]) if end < len(words) and words[end] in _CUES_AFTER else ""
+    has_cue = end < len(words) and words[end] in _CUES_AFTER
+    after = " ".join([*words[end : end + 16], ""]).replace("’", "'") if has_cue else ""
     if whole != "PER" and _is_person(words[start:end], before, after):
         # In "Acme's Ann Lee resigned" the model has found the person already.
         return None if last and last[2] == "PER" and first and first[2] != "PER" else (start, end, "PER")
     if first and last and first != last:
         return None
-    if whole != "ORG" and (_FIRM_AFTER.match(after) or _FIRM_BEFORE.search(before)):
-        return (start, end, "ORG") if whole != "LOC" or after.startswith(("is a", "was a")) else None
-    if before.endswith("- based") and whole != "ORG" and not (whole == "PER" and end - start > 1):
+    if whole != "ORG" and _is_firm(whole, end - start, before, after):
         return start, end, "ORG"
     if whole in (None, "PER", "ORG") and _PLACE_BEFORE.search(before) and not after.startswith("'s"):
         return (start, end, "LOC") if not name.isupper() and words[end - 1] not in _ORGANISATIONS else None
@@ -157,3 +157,16 @@ def _is_person(name: Sequence[str], before: str, after: str) -> bool:
     if years := _LIFE_SPAN.match(after):
         return len(name) > 1 and 35 <= int(years[2]) - int(years[1]) <= 105
     return bool(_PERSON_AFTER.match(after) or _PERSON_BEFORE.search(before))
+
+
+def _is_firm(label: str | None, length: int, before: str, after: str) -> bool:
+    """The weaker the cue, the less of the model's opinion it overrules."""
+    if _FIRM_AFTER.match(after):
+        return label != "LOC" or after.startswith(("is a", "was a", "headquartered", ", headq", "is headq"))
+    if after.startswith("'s"):
+        return False
+    if _FIRM_BEFORE.search(before):
+        return label != "LOC" and not (label == "PER" and length > 1 and before.endswith("based"))
+    if _BASED_AFTER.match(after):
+        return label != "PER" or length == 1
+    return label is None and bool(_DEALT_WITH_BEFORE.search(before))

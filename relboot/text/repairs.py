@@ -1,10 +1,11 @@
 """Mends the slips that a small parser makes again and again, and gives one shape to what it parses in two ways."""
 
-from relboot.text.lexicon import TITLES, is_region
+from relboot.text.lexicon import TITLES, is_region, is_state
 from relboot.text.tree import AUXILIARIES, NAMING_VERBS, NOUN_MODIFIERS, NOUNS, SUBJECTS, VERBS, Tree
 
 _REACH = 10  # tokens that a mend looks at, to either side
 _OWN_CLAUSE = SUBJECTS | AUXILIARIES | {"mark"}
+_LOOSE = frozenset({"appos", "conj", "npadvmod", "dep"})
 _BEFORE_NOUN = NOUNS | {"ADJ", "NUM"}
 
 
@@ -17,14 +18,18 @@ def repair(tree: Tree) -> None:
                     _hyphenated_participle(tree, token)
             elif tags[token] == "VBN":
                 _participle(tree, token)
+            if deps[token] == "relcl":
+                _who_clause(tree, token)
             if tree.lemmas[token] in NAMING_VERBS:
                 _object_and_predicate(tree, token)
         elif pos == "ADP":
             if words[token] == "by" and deps[token] == "prep":
                 _agent(tree, token)
         elif pos == "PROPN" or pos == "NOUN":
-            if deps[token] == "appos":
-                _close_apposition(tree, token)
+            if deps[token] in _LOOSE:
+                _state(tree, token)
+                if deps[token] == "appos":
+                    _close_apposition(tree, token)
             elif deps[token] in NOUN_MODIFIERS and words[token].lower() in TITLES:
                 _title(tree, token)
 
@@ -111,6 +116,10 @@ def _object_and_predicate(tree: Tree, verb: int) -> None:
     found = [token for token in tree.children[verb] if token > verb and tree.deps[token] in ("dobj", "oprd", "ccomp")]
     if len(found) != 1 or tree.pos[post := found[0]] not in NOUNS:
         return
+    asides = [token for token in tree.children[post] if tree.deps[token] == "appos"]
+    if len(asides) > 1 and tree.word(asides[-1]) in TITLES and not tree.has(verb, ("prep", "xcomp", "advcl")):
+        tree.attach(asides[-1], verb, "oprd")  # "named Ann Lee, a banker, its president"
+        return
     if (person := tree.child(post, ("nsubj",))) is None:
         person = verb
         while person + 1 < post and tree.words[person + 1][0].isupper() and tree.word(person + 1) not in TITLES:
@@ -123,6 +132,24 @@ def _object_and_predicate(tree: Tree, verb: int) -> None:
             tree.attach(token, person, "compound")
     tree.attach(person, verb, "dobj")
     tree.deps[post] = "oprd"
+
+
+def _who_clause(tree: Tree, verb: int) -> None:
+    """In "Ann Lee, chairman of Acme, who joined", the clause is about the chairman."""
+    noun = tree.heads[verb]
+    if tree.deps[noun] == "pobj" and (tree.word(noun + 1), tree.word(noun + 2)) == (",", "who"):
+        post = tree.heads[tree.heads[noun]]
+        if tree.deps[post] == "appos" and tree.word(post) in TITLES:
+            tree.attach(verb, post, "relcl")
+
+
+def _state(tree: Tree, state: int) -> None:
+    """The "Colo." of "Acme of Parker, Colo." belongs to the city, wherever the parser has hung it."""
+    city = state - 2
+    if tree.heads[state] >= city or tree.words[state - 1] != "," or tree.deps[city] != "pobj":
+        return
+    if tree.pos[city] == "PROPN" and tree.heads[city] < city and is_state(tree.words[state]):
+        tree.attach(state, city, "appos")
 
 
 def _close_apposition(tree: Tree, name: int) -> None:

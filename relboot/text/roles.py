@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from relboot.text.batch import NEGATED, PASSIVE, Role
 from relboot.text.lexicon import TITLES
-from relboot.text.tree import NAMING_VERBS, NOMINALS, NOUNS, SUBJECTS, VERBS, Tree
+from relboot.text.tree import LINKING_VERBS, NAMING_VERBS, NOMINALS, NOUNS, SUBJECTS, VERBS, Tree
 
 Link = tuple[int, int, int]
 
@@ -13,7 +13,9 @@ _MOST_SHARED = 20  # A role is passed on to or from at most so many conjuncts, w
 _RELATIVES = frozenset({"who", "whom", "which", "that", "whose"})
 _TARGETS = ("pobj", "pcomp")
 _DETERMINERS = ("det", "poss")
-_LINKING_VERBS = ("be", "become", "remain")
+_WITH_PREDICATE = NAMING_VERBS | {"make", "call", "vote", "promote", "choose"}
+_REPORTING_VERBS = ("say", "announce", "report", "confirm", "state", "add")
+_SPEAKERS = frozenset({"it", "its", "he", "she"})
 # After an object, a phrase with one of these belongs to the verb more often than the parser thinks.
 _OF_THE_VERB = ("to", "from", "as", "into")
 
@@ -56,8 +58,11 @@ class _Roles:
     def referents(self, noun: int) -> list[int]:
         """What fills a role: each conjunct, a relative pronoun's antecedent, and the name in "its chief, Ann Lee"."""
         tree = self.tree
-        if tree.pos[noun] not in NOUNS and tree.words[noun].lower() in _RELATIVES:
-            return self.antecedents(noun) or [noun]
+        if tree.pos[noun] not in NOUNS:
+            if tree.word(noun) in _RELATIVES:
+                return self.antecedents(noun) or [noun]
+            if tree.word(noun) in _SPEAKERS and (speaker := self.speaker(noun)) is not None:
+                return [*self.conjuncts(noun), speaker]
         if not (below := tree.children[noun]) or below[-1] < noun:
             return [noun]
         found = self.conjuncts(noun)
@@ -81,6 +86,19 @@ class _Roles:
                 return self.described(tree.heads[token]) if pronoun < token and tree.heads[token] < pronoun else []
         return []
 
+    def speaker(self, pronoun: int) -> int | None:
+        """Acme, for the pronoun in "Acme said it has hired" and in "Acme said its chairman has left"."""
+        tree = self.tree
+        subject = tree.heads[pronoun] if tree.deps[pronoun] == "poss" else pronoun
+        if tree.deps[subject] == "compound":
+            subject = tree.heads[subject]
+        verb = tree.heads[subject]
+        report = tree.heads[verb]
+        if tree.deps[subject] not in SUBJECTS or tree.deps[verb] != "ccomp" or not 0 < pronoun - report <= 4:
+            return None
+        speaker = self.stated_subject(report) if tree.lemmas[report] in _REPORTING_VERBS else None
+        return speaker if speaker is not None and tree.pos[speaker] == "PROPN" else None
+
     def described(self, noun: int) -> list[int]:
         """A noun, and what it stands for: Acme in "Acme, a firm" and in "Acme is a firm"."""
         tree = self.tree
@@ -94,7 +112,7 @@ class _Roles:
         head = tree.heads[noun]
         if tree.deps[noun] == "appos" and self.describes(noun):
             found.append(head)
-        elif tree.deps[noun] == "attr" and tree.lemmas[head] in _LINKING_VERBS:
+        elif tree.deps[noun] == "attr" and tree.lemmas[head] in LINKING_VERBS:
             subject = self.stated_subject(head)
             found += self.conjuncts(subject)[:_MOST_SHARED] if subject is not None else ()
         return found
@@ -156,7 +174,7 @@ class _Roles:
         return not tree.has(second, _DETERMINERS)
 
     def dobj(self, verb: int, noun: int) -> None:
-        if self.flags[verb] & PASSIVE and self.tree.lemmas[verb] in NAMING_VERBS:
+        if self.flags[verb] & PASSIVE and self.tree.lemmas[verb] in _WITH_PREDICATE:
             self.complement(verb, noun)
             return
         objects = self.referents(noun)

@@ -8,7 +8,17 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
 from relboot.text.document import Entity, Passage, Sentence
-from relboot.text.lexicon import JOINING_WORDS, LEGAL_FORMS, OPENERS, SHORT_STATES, SHORT_TITLES, word_set
+from relboot.text.lexicon import (
+    CALENDAR,
+    JOINING_WORDS,
+    LEGAL_FORMS,
+    OPENERS,
+    SHORT_STATES,
+    SHORT_TITLES,
+    TITLES,
+    is_state,
+    word_set,
+)
 
 LONGEST_SENTENCE = 3000
 _WIDEST_WRAP = 100  # A longer line was not wrapped by hand or by a mail program.
@@ -23,10 +33,8 @@ _INK = re.compile(f"[^{re.escape(_BLANK)}]")
 _OPENING_MARKS = "\"'“‘`([<«"
 
 # A line break, or a stop with its closing marks and footnote numbers.
-_CANDIDATE = re.compile(
-    r"""[.!?…\n\u2029](?:(?<=[\n\u2029])|[.!?]{0,3}(?:["'”’)\]»]|\[\d{1,3}\]| ' ?'(?!\S)| [”)]| "(?= *$)){0,4}(?=\s))""",
-    re.MULTILINE,
-)
+_CLOSING = r"""["'”’)\]»]|\[\d{1,3}\]| ' ?'(?!\S)| [”)]| "(?=[ \r]{0,9}$)"""
+_CANDIDATE = re.compile(rf"[.!?…\n\u2029](?:(?<=[\n\u2029])|[.!?]{{0,3}}(?:{_CLOSING}){{0,4}}(?=\s))", re.MULTILINE)
 _NEXT_WORD = re.compile(r"""(\s*)["'“‘`(\[<«]{0,3}(\w{0,30})(.?)""")
 _LAST_WORD = re.compile(r"[\w.&]*")  # Matched against reversed text.
 _DOTTED = re.compile(r"(?:[^\W\d_]{1,2}\.)+[^\W\d_]{1,2}")
@@ -40,6 +48,12 @@ _DATELINE = re.compile(
     (?=\s{0,9}["“‘'<]?[A-Z0-9])""",
     re.VERBOSE,
 )
+_PLAIN_WORD = re.compile(r" [a-z]{2,20} ")
+_SUBJECT = re.compile(
+    r"(?:[A-Z][\w&.'’-]{1,30}\s){0,3}[A-Z][\w&.'’-]{1,30}"
+    r"(?:,\s(?:an?|the|who|which|based)|\s(?:is|was|has|had|will|also|[a-z]{1,20}(?:ed|s)|said|left|rose|fell))\b"
+    r"|[A-Z][a-z]{4,15}ly,"
+)
 _DASH = re.compile(r"[^.\n]{0,80}?(?:\s-\s|--|[–—])")
 
 _BEFORE_NAME = SHORT_TITLES | word_set("v vs e.g i.e cf viz mt ft")
@@ -48,6 +62,8 @@ _ABBREVIATIONS = (LEGAL_FORMS - {"incorporated", "corporation", "limited", "spa"
     jr sr esq bros st ste ave blvd rd dept univ assn assoc inst intl natl mfg govt etc al jan feb mar apr jun jul aug
     sep sept oct nov dec approx est incl ph.d
 """)
+_LAST_IN_NAME = word_set("Inc Corp Co Ltd Plc S.A N.V L.P")
+_AFTER_NAME = CALENDAR | word_set("Group Class Series Board USA US UK")
 _NAMES_THAT_EXCLAIM = word_set("Yahoo Jeopardy Wham E Yum OK")
 
 
@@ -127,7 +143,7 @@ def _stop_ends(text: str, start: int, at: int, end: int) -> bool:
     opens = following in OPENERS and (after != "." or len(following) > 1)
     if text[at] in "!?":
         return opens or not (following[:1].islower() or word in _NAMES_THAT_EXCLAIM)
-    if text[at] == "…" or text.startswith("..", at) or word.endswith(".") or text.endswith(". ", start, at):
+    if text[at] == "…" or text.startswith("...", at) or word.endswith(".") or text.endswith(". ", start, at):
         return opens or "\n" in gap
     lower = word.lower()
     if lower in _BEFORE_NUMBER and following[:1].isdigit():
@@ -137,7 +153,9 @@ def _stop_ends(text: str, start: int, at: int, end: int) -> bool:
     if _is_abbreviation(word, lower):
         if following[:1].islower():
             return False
-        return opens or end > at + 1 or ("\n" in gap and _breaks_early(text, end + gap.index("\n")))
+        if opens or end > at + 1 or ("\n" in gap and _breaks_early(text, end + gap.index("\n"))):
+            return True
+        return _ends_name(text, start, at, word) and _starts_subject(text, end + len(gap), following)
     if word.isdigit() and len(word) <= 2 and at - len(word) == start:
         return False  # The number of a list item.
     if following.islower():
@@ -149,6 +167,20 @@ def _is_abbreviation(word: str, lower: str) -> bool:
     if len(word) == 1:
         return word.isalpha()
     return lower in _ABBREVIATIONS or word in SHORT_STATES or ("." in word and bool(_DOTTED.fullmatch(word)))
+
+
+def _ends_name(text: str, start: int, at: int, word: str) -> bool:
+    """Whether "Inc." or ", Calif." ends a name, late enough to end a sentence too."""
+    is_last = word in _LAST_IN_NAME or (is_state(word) and text.endswith(", ", start, at - len(word)))
+    return is_last and bool(_PLAIN_WORD.search(text, max(start, at - _WIDEST_WRAP), at))
+
+
+def _starts_subject(text: str, position: int, word: str) -> bool:
+    """True for the "Bolt said" of "Acme Inc. Bolt said", but not for "Acme Inc. Chairman Ann Lee said"."""
+    if word.lower() in TITLES or word.lower() in LEGAL_FORMS or word in _AFTER_NAME:
+        return False
+    subject = _SUBJECT.match(text, position)
+    return bool(subject and TITLES.isdisjoint(subject[0].lower().split()))
 
 
 def _lines_around(text: str, at: int) -> tuple[str, str]:
@@ -185,7 +217,11 @@ def _line_ends(text: str, start: int, at: int) -> bool:
         return False
     if last.lower() in JOINING_WORDS or last[-1] in ",;-–—/(" or last.endswith((".", "'s", "’s", "-based")):
         return False
-    if len(line) > _WIDEST_WRAP + _NEAR or _dateline_end(text, at + 1 + len(gap)):
+    if (
+        len(line) > _WIDEST_WRAP + _NEAR
+        or (line[-1] == ":" and len(line) < _NEAR)
+        or _dateline_end(text, at + 1 + len(gap))
+    ):
         return True
     opens = word in OPENERS and after != "." and word not in ("I", "Mr", "Mrs", "Ms", "Dr")
     return at - start <= len(line) + 2 and _is_heading(line, following, opens)

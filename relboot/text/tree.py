@@ -9,6 +9,7 @@ VERBS = frozenset({"VERB", "AUX"})
 SUBJECTS = frozenset({"nsubj", "nsubjpass", "csubj", "csubjpass"})
 AUXILIARIES = frozenset({"aux", "auxpass"})
 NOUN_MODIFIERS = frozenset({"compound", "amod", "nmod", "nummod", "poss", "det", "predet"})
+LINKING_VERBS = frozenset({"be", "become", "remain"})
 # Verbs whose object becomes what their complement says: "named her chairman".
 NAMING_VERBS = frozenset(
     {"name", "appoint", "elect", "nominate", "designate", "rename", "reappoint", "reelect", "declare", "crown", "dub"}

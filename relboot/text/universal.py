@@ -6,7 +6,7 @@ a name's last word heads the name.
 
 from collections.abc import Sequence
 
-from relboot.text.tree import AUXILIARIES, NOMINALS, SUBJECTS, VERBS, Tree
+from relboot.text.tree import AUXILIARIES, LINKING_VERBS, NOMINALS, SUBJECTS, VERBS, Tree
 
 _LABELS = {
     "root": "ROOT",
@@ -26,7 +26,6 @@ _LABELS = {
     "mwe": "fixed",
 }
 _OF_THE_CLAUSE = SUBJECTS | AUXILIARIES | {"mark", "expl", "advcl", "parataxis", "cc", "ccomp", "neg", "discourse"}
-_LINKING_VERBS = ("become", "remain", "stay", "seem")
 
 
 def from_universal(tree: Tree, features: Sequence[str] | None) -> None:
@@ -47,7 +46,7 @@ def _rename(tree: Tree, token: int, features: str) -> None:
     elif label == "mark" and word == "to" and pos != "SCONJ":
         label, tree.tags[token] = "aux", "TO"
     elif label == "xcomp" and pos not in VERBS and not tree.has(token, ("cop",)):
-        label = "attr" if tree.lemmas[head] in _LINKING_VERBS else "oprd"
+        label = "attr" if tree.lemmas[head] in LINKING_VERBS else "oprd"
     elif label == "dative" and not tree.has(head, ("obj", "dobj")):
         label = "dobj"
     tree.deps[token] = label
