@@ -1,0 +1,1 @@
+"""The annotated repository: `indexer` writes it, `repository` reads it."""

@@ -1,0 +1,126 @@
+"""Reading a corpus. It shows the corpus as it was when it was opened, even while `relc index` adds to it."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from relboot.compiler.normal import RuleSet
+from relboot.corpus import keys
+from relboot.corpus.candidates import query_for
+from relboot.corpus.manifest import is_corpus, load_manifest
+from relboot.corpus.parquet import SealedFile, joined
+from relboot.corpus.segments import SegmentReader
+from relboot.corpus.shards import CorpusBatch, Numbers, ShardReader
+from relboot.spelling import fold
+
+__all__ = ["Corpus", "CorpusBatch", "is_corpus"]
+
+
+class Corpus:
+    """Sentences are numbered from 0 in the order of the input."""
+
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path)
+        self._manifest = load_manifest(self.path)
+        self._bounds = [*(shard.first for shard in self._manifest.shards), self._manifest.sentences]
+        self._segments = [
+            SegmentReader(SealedFile(self.path / s.file, s.seal), self._bounds[s.start], self._bounds[s.stop])
+            for s in self._manifest.segments
+        ]
+
+    def __len__(self) -> int:
+        """The number of sentences."""
+        return self._manifest.sentences
+
+    @property
+    def token_count(self) -> int:
+        return sum(shard.tokens for shard in self._manifest.shards)
+
+    @property
+    def repeat_count(self) -> int:
+        """The number of sentences that repeat an earlier one."""
+        return sum(shard.repeated for shard in self._manifest.shards)
+
+    @property
+    def model(self) -> str:
+        """The identity of the model that annotated it."""
+        return self._manifest.model.identity
+
+    @property
+    def entity_types(self) -> frozenset[str]:
+        """Those of the model, and those that the input brought."""
+        return frozenset(self._manifest.model.entity_types).union(*(s.entity_types for s in self._manifest.shards))
+
+    @property
+    def keep_fields(self) -> tuple[str, ...]:
+        return self._manifest.keep_fields
+
+    def batches(self, numbers: Numbers | None = None) -> Iterator[CorpusBatch]:
+        """All sentences, or those with these distinct rising numbers; a batch for each shard."""
+        if numbers is None:
+            yield from (ShardReader(self.path, shard).read() for shard in self._manifest.shards)
+            return
+        if len(numbers) and (numbers[0] < 0 or numbers[-1] >= len(self) or (np.diff(numbers) <= 0).any()):
+            raise ValueError(f"sentence numbers must rise, and lie between 0 and {len(self)}")
+        parts = np.split(numbers, np.searchsorted(numbers, self._bounds[1:]))[:-1]
+        for shard, part in zip(self._manifest.shards, parts, strict=True):
+            if len(part):
+                yield ShardReader(self.path, shard).read(part)
+
+    def find(
+        self,
+        *,
+        words: Iterable[str] = (),
+        any_words: Iterable[str] | None = None,
+        entity_types: Iterable[str] = (),
+        names: Iterable[tuple[str, str]] = (),
+        repeats: bool = True,
+    ) -> Numbers:
+        """From the index alone, the sentences with all of `words`, `entity_types` and `names`, and one of `any_words`.
+
+        A word is a form or a lemma, in any letter case; the words of a phrase may stand anywhere in the sentence. A
+        name is (text, entity type), in any spelling.
+        """
+        parts = [keys.any_term([word]) for word in words]
+        parts += [] if any_words is None else [keys.any_term(any_words)]
+        parts += [keys.of_type(entity_type) for entity_type in entity_types]
+        parts += [keys.named(*name) for name in names]
+        return self.search(keys.every(parts), repeats=repeats)
+
+    def search(self, query: keys.Query, *, repeats: bool = True) -> Numbers:
+        """The sentences that answer any combination of `keys.every` and `keys.some`."""
+        wanted, without = keys.keys_of(query), None if repeats else keys.REPEATED
+        return np.concatenate([np.empty(0, np.int64), *(s.search(query, wanted, without) for s in self._segments)])
+
+    def select(
+        self,
+        *,
+        words: Iterable[str] = (),
+        any_words: Iterable[str] | None = None,
+        entity_types: Iterable[str] = (),
+        names: Iterable[tuple[str, str]] = (),
+        repeats: bool = True,
+    ) -> Iterator[CorpusBatch]:
+        """Batches of the sentences that `find` gives."""
+        found = self.find(words=words, any_words=any_words, entity_types=entity_types, names=names, repeats=repeats)
+        return self.batches(found)
+
+    def candidates(self, rule_set: RuleSet, *, fallback: bool = True, repeats: bool = True) -> Iterator[CorpusBatch]:
+        """Batches with every sentence in which the rules, or their fallbacks, can find a relation, and some others."""
+        return self.batches(self.search(query_for(rule_set, fallback=fallback), repeats=repeats))
+
+    def frequencies(self, attribute: Literal["word", "lemma"] = "lemma") -> Counter[str]:
+        """How often each folded form or lemma occurs. It reads one column of every shard."""
+        exact: Counter[str] = Counter()
+        for shard in self._manifest.shards:
+            column = ShardReader(self.path, shard).table("tokens", whole=False).read([attribute])[attribute]
+            chunks = column.unify_dictionaries().chunks
+            counts = np.bincount(joined(chunk.indices for chunk in chunks)).tolist()
+            exact.update(dict(zip(chunks[0].dictionary.to_pylist(), counts, strict=True)))
+        folded: Counter[str] = Counter()
+        for word, count in exact.items():
+            folded[fold(word)] += count
+        return folded

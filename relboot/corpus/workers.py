@@ -1,0 +1,95 @@
+"""Where shards are annotated: in this process, in a pool of processes, or on a Dask cluster. Each is an Executor."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from contextlib import AbstractContextManager, contextmanager, suppress
+from multiprocessing.connection import Connection
+from typing import Any, NamedTuple, ParamSpec, TypeVar
+
+from relboot.corpus.manifest import CorpusError
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+_CONNECT_SECONDS = 15
+
+
+class Workers(NamedTuple):
+    """Leaving the context that gave them stops their work. A lost worker shows as `BrokenExecutor`."""
+
+    executor: Executor
+    backlog: Callable[[], int]  # how many tasks keep them all busy
+
+
+def start_workers(count: int | None, cluster: str | None) -> AbstractContextManager[Workers]:
+    if cluster:
+        return _cluster(cluster)
+    count = count or usable_cores()
+    return _this_process() if count == 1 else _pool(count)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class _Immediate(Executor):
+    def submit(
+        self, fn: Callable[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Future[Result]:
+        future: Future[Result] = Future()
+        future.set_result(fn(*args, **kwargs))
+        return future
+
+
+@contextmanager
+def _this_process() -> Iterator[Workers]:
+    yield Workers(_Immediate(), lambda: 1)
+
+
+@contextmanager
+def _pool(count: int) -> Iterator[Workers]:
+    context = multiprocessing.get_context("spawn")
+    lifeline, held = context.Pipe(duplex=False)
+    with lifeline, ProcessPoolExecutor(count, context, _live_while_open, (lifeline,)) as executor:
+        try:
+            yield Workers(executor, lambda: 2 * count)
+        except BaseException:
+            held.close()  # Otherwise the pool would finish its tasks first.
+            raise
+    held.close()
+
+
+def _live_while_open(lifeline: Connection) -> None:
+    """The system closes the parent's end of the pipe however the parent dies, so no worker outlives it."""
+
+    def watch() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[Workers]:
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise CorpusError("--cluster needs Dask: pip install 'relboot[cluster]'") from None
+    try:
+        client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError, TypeError) as error:
+        raise CorpusError(f"no Dask scheduler answers at {address}: {error}") from error
+    with client:
+        if not client.nthreads():
+            logging.getLogger(__name__).warning("the scheduler at %s has no workers yet; waiting for one", address)
+        try:
+            yield Workers(client.get_executor(pure=False), lambda: 2 * max(len(client.nthreads()), 1))
+        except KilledWorker as error:
+            raise BrokenExecutor from error

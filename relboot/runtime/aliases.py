@@ -1,0 +1,70 @@
+"""The user's own names for one thing: a CSV or TSV file whose rows hold a name, then its aliases."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from relboot.errors import RelbootError
+from relboot.names import normal_name
+from relboot.text.document import Fault
+from relboot.text.sources import Source
+from relboot.text.tables import Row, column_key, read_rows
+
+_NAME_COLUMNS = ("name", "canonical", "canonical name")
+
+
+class Aliases:
+    def __init__(self, groups: Iterable[Sequence[str]] = ()) -> None:
+        """Each group is a name and its aliases. Groups that share a spelling are one, under the earliest name."""
+        self._groups = list(groups)
+        self._by_type: dict[str | None, dict[str, str]] = {}
+
+    def preferred(self, text: str, entity_type: str | None) -> str | None:
+        """The user's name for what the text names."""
+        if entity_type not in self._by_type:
+            self._by_type[entity_type] = self._table(entity_type)
+        return self._by_type[entity_type].get(normal_name(text, entity_type))
+
+    def _table(self, entity_type: str | None) -> dict[str, str]:
+        leader = list(range(len(self._groups)))
+
+        def root(group: int) -> int:
+            while leader[group] != group:
+                leader[group] = group = leader[leader[group]]
+            return group
+
+        first_group: dict[str, int] = {}
+        for number, group in enumerate(self._groups):
+            for spelling in group:
+                pair = root(first_group.setdefault(normal_name(spelling, entity_type), number)), root(number)
+                leader[max(pair)] = min(pair)
+        return {name: self._groups[root(number)][0] for name, number in first_group.items()}
+
+
+def read_aliases(path: str | Path) -> Aliases:
+    """A header such as `alias,name` may put the name in another column; rows above it are a title."""
+    rows: list[Row] = []
+    for row in read_rows(Source.of(path)):
+        if isinstance(row, Fault):
+            raise RelbootError(row.message)
+        rows.append(row)
+    header = next((place for place, row in enumerate(rows) if _name_column(row) is not None), None)
+    column = 0 if header is None else _name_column(rows[header]) or 0
+    groups = []
+    for row in rows if header is None else rows[header + 1 :]:
+        name, others = "".join(row.cells[column : column + 1]).strip(), row.cells[:column] + row.cells[column + 1 :]
+        aliases = [cell.strip() for cell in others if cell.strip()]
+        if aliases and not name:
+            raise RelbootError(f"{path}:{row.line}: the alias {aliases[0]!r} has no name beside it")
+        if aliases and _name_column(row) is None:
+            groups.append([name, *aliases])
+    if rows and not groups and header is None:
+        raise RelbootError(f"{path}:{rows[0].line}: expected a name and its aliases in a row, as in: IBM,Big Blue")
+    return Aliases(groups)
+
+
+def _name_column(row: Row) -> int | None:
+    """None unless the row is a header."""
+    keys = [column_key(cell) for cell in row.cells]
+    if not any(key.startswith("alias") for key in keys):
+        return None
+    return next((place for place, key in enumerate(keys) if key in _NAME_COLUMNS), None)
