@@ -12,6 +12,8 @@ from relboot.text.model import DEFAULT_MODEL
 if TYPE_CHECKING:
     from tqdm import tqdm
 
+    from relboot.compiler.tables import Program
+
 Command = Callable[..., Any]
 
 model_option = click.option(
@@ -69,3 +71,13 @@ def progress_bar(total: int | None, unit: str = "B") -> "tqdm[NoReturn]":
     from tqdm import tqdm
 
     return tqdm(total=total, unit=unit, unit_scale=True, delay=2, leave=False, disable=not sys.stderr.isatty())
+
+
+def load_rules(paths: Sequence[str]) -> "Program":
+    """Compiles or loads them, and shows the compiler's warnings."""
+    from relboot.compiler.programs import load_program
+
+    program, warnings = load_program(paths)
+    for warning in warnings:
+        click.echo(warning.render(), err=True)
+    return program

@@ -18,6 +18,7 @@ from relboot.compiler.predicates import Numbering
 from relboot.compiler.tables import LAYOUT, Program, Tables
 from relboot.errors import RelbootError
 from relboot.files import write_atomically
+from relboot.text.batch import Ints
 
 FORMAT_VERSION = 1
 MAX_UNPACKED_BYTES = 1 << 30
@@ -35,13 +36,18 @@ class _Body(msgspec.Struct):
 def encode(program: Program) -> bytes:
     word_lists = Numbering[frozenset[str]]()
 
-    def plain(value: object) -> object:
+    def numbered(value: object) -> object:
         if isinstance(value, Terms):
             return word_lists[value]
-        assert isinstance(value, np.ndarray)
-        return value.shape, value.astype("<i4").tobytes()
+        if isinstance(value, msgspec.Struct):
+            return type(value)(*map(numbered, msgspec.structs.astuple(value)))
+        return tuple(map(numbered, value)) if isinstance(value, tuple) else value
 
-    rule_set, tables = (msgspec.Raw(msgspec.msgpack.encode(part, enc_hook=plain)) for part in program)
+    def packed(array: Ints) -> object:
+        return array.shape, array.astype("<i4").tobytes()
+
+    rule_set = msgspec.Raw(msgspec.msgpack.encode(numbered(program.rule_set)))
+    tables = msgspec.Raw(msgspec.msgpack.encode(program.tables, enc_hook=packed))
     body = zlib.compress(msgspec.msgpack.encode(_Body([*map(sorted, word_lists)], rule_set, LAYOUT, tables)))
     return _HEADER.pack(_MAGIC, FORMAT_VERSION, len(body), hashlib.sha256(body).digest()) + body
 

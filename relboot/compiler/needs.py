@@ -86,3 +86,9 @@ def layers(rule: n.Rule, relation: n.Relation | None) -> Layer:
 
 def entity_types_used(rule: n.Rule) -> set[str]:
     return {form.label for form in descend(rule.pattern) if isinstance(form, n.IsEntity)}
+
+
+def argument_needs(relation: n.Relation) -> tuple[Need, ...]:
+    """The entities without which a relation has no result."""
+    types = (argument.entity_type for argument in relation.arguments if not argument.optional)
+    return tuple(Need(entity_types=frozenset([entity_type])) for entity_type in types if entity_type)

@@ -1,0 +1,75 @@
+import sys
+from collections.abc import Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+import click
+
+from relboot.cli import options
+
+if TYPE_CHECKING:
+    from relboot.compiler.normal import RuleSet
+    from relboot.runtime.output import Writer
+    from relboot.text.readers import ReadOptions
+
+
+@click.command()
+@click.argument("arguments", nargs=-1, required=True, metavar="RULES... [INPUT...]")
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["jsonl", "csv", "table"], case_sensitive=False),
+    help="By default a table on a terminal, and JSON Lines otherwise.",
+)
+@options.workers_option(1)
+@options.no_fallback_option
+@options.min_score_option
+@options.model_option
+@options.read_options
+def command(
+    arguments: tuple[str, ...],
+    output_format: str | None,
+    workers: int,
+    no_fallback: bool,
+    min_score: float,
+    model: str,
+    reading: "ReadOptions",
+) -> None:
+    """Apply rules to text, and print the facts.
+
+    RULES are .rspec or .relc files; std:all.rspec is the shipped rules. INPUT is files, folders or an indexed
+    corpus; without any, standard input is read.
+    """
+    paths, inputs = options.rules_and_rest(arguments)
+
+    from relboot.cli.inputs import Inputs
+    from relboot.runtime.job import Job
+    from relboot.text.document import Fault
+
+    job = Job(options.load_rules(paths), model, min_score, not no_fallback)
+    source = Inputs(job, inputs, reading, workers)
+    writer = _writer(output_format, job.program.rule_set, source.kept)
+    faults = 0
+    with closing(source.results()) as results:
+        for chunk in results:
+            writer.write([result for result in chunk if not isinstance(result, Fault)])
+            sys.stdout.flush()
+            for fault in (result for result in chunk if isinstance(result, Fault)):
+                click.echo(f"error: {fault.message}", err=True)
+                faults += 1
+    writer.close()
+    sys.stdout.flush()
+    sys.exit(1 if faults else 0)
+
+
+def _writer(output_format: str | None, rule_set: "RuleSet", kept: Sequence[str]) -> "Writer":
+    from relboot.runtime import output
+
+    out = sys.stdout.buffer
+    match output_format or ("table" if out.isatty() else "jsonl"):
+        case "csv":
+            after = "sentence", "sentence_start", "source", "rules", "score"
+            return output.Csv(out, rule_set, kept, ("doc", "relation"), after)
+        case "table":
+            return output.Table(out, ("score", "rules", "doc"))
+    return output.JsonLines(out)

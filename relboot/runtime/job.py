@@ -1,0 +1,31 @@
+"""Everything that decides a run's results, in a form that can be sent to a worker."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from relboot.compiler.needs import entity_types_used
+from relboot.compiler.normal import RuleSet
+from relboot.compiler.tables import Program
+from relboot.runtime.engine import Backstop, Engine
+from relboot.text.model import DEFAULT_MODEL
+
+
+@dataclass(frozen=True)
+class Job:
+    program: Program
+    model: str = DEFAULT_MODEL
+    min_score: float = 0.0
+    fallback: bool = True
+
+    def engine(self) -> Engine:
+        backstops: list[Backstop] = []
+        return Engine(self.program, min_score=self.min_score, backstops=backstops)
+
+
+def unproduced_types(rule_set: RuleSet, produced: Collection[str]) -> list[str]:
+    """The entity types that rules ask for, and that neither `produced` nor a rule gives."""
+    targets = {rule.target for rule in rule_set.rules if rule.yields != "entity"}
+    relations = [relation for relation in rule_set.relations if relation.name in targets]
+    wanted = {argument.entity_type for relation in relations for argument in relation.arguments if argument.entity_type}
+    wanted.update(*map(entity_types_used, rule_set.rules))
+    return sorted(wanted.difference(produced, (rule.target for rule in rule_set.rules if rule.yields == "entity")))

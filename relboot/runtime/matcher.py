@@ -1,0 +1,199 @@
+"""Runs a program's passes over a batch, and gives raw matches: rows of integers, as `kernels.sheet` describes them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from relboot.compiler import tables as t
+from relboot.runtime.kernels import FULL
+from relboot.runtime.kernels.bind import bind
+from relboot.runtime.kernels.entities import place_entities
+from relboot.runtime.kernels.hashing import map_of
+from relboot.runtime.kernels.hits import HIT_WIDTH
+from relboot.runtime.kernels.lexer import STACK_DEPTH, STACK_WIDTH, find_terms
+from relboot.runtime.kernels.pike import MAX_THREADS, Machine, PikeScratch
+from relboot.runtime.kernels.scan import Alphabet, Automaton, ScanScratch, scan, scan_for_trees
+from relboot.runtime.kernels.sheet import (
+    CANDIDATE,
+    GAVE_UP,
+    IN_SENTENCE,
+    MATCH_FROM,
+    MATCH_TO,
+    RULE,
+    SPANS,
+    WINDOW_TO,
+    Questions,
+    Sheet,
+    Strings,
+)
+from relboot.runtime.kernels.threads import CAPTURES
+from relboot.runtime.kernels.trees import Forest, Parse, TreeScratch, bind_trees
+from relboot.runtime.kernels.trie import Trie, first_nodes, trie_of
+from relboot.runtime.kernels.units import groups_of, units_of
+from relboot.runtime.strings import StringTests
+from relboot.text.batch import Batch, Ints, Layer, Role
+
+
+class Matches(NamedTuple):
+    """`batch` holds the entities that rules made. `rows` are the matches of the other rules, in no useful order.
+
+    `abandoned` has a row for each sentence and rule that needed too much work.
+    """
+
+    batch: Batch
+    rows: Ints
+    abandoned: Ints
+
+
+class _Levels:
+    """A batch's units and groups, found when a pass first needs them."""
+
+    def __init__(self, batch: Batch) -> None:
+        self.batch = batch
+        self.units = units_of(batch)
+        self.longest = int(np.diff(batch.bounds).max(initial=0))
+
+    @cached_property
+    def groups(self) -> Ints:
+        return groups_of(self.batch, self.units)
+
+
+def _room(*shape: int) -> Ints:
+    return np.empty(shape, np.int32)
+
+
+def _with_room(rows: int, width: int, fill: Callable[[Ints], int]) -> Ints:
+    """Untouched memory costs nothing, so the first guess is generous."""
+    rows += 1024
+    while (count := fill(buffer := _room(rows, width))) == FULL:
+        rows *= 4
+    return buffer[:count]
+
+
+class Matcher:
+    """Keeps no state between batches but a cache of regex results, so threads may share one."""
+
+    def __init__(self, program: t.Program) -> None:
+        self._rules = program.rule_set.rules
+        self._tables = tables = program.tables
+        self._stages = [self._with_tries(stage) for stage in tables.entity_stages]
+        self._passes = self._with_tries(tables.relation_passes)
+        self._strings = StringTests(tables)
+        list_sizes = np.diff(tables.word_lists.bounds)
+        owners = np.repeat(np.arange(len(list_sizes), dtype=np.int32), list_sizes)
+        self._questions = Questions(tables.tests, map_of(owners, tables.word_lists.items))
+        self._alphabet = Alphabet(1 + len(tables.entity_types), tables.lists_by_term)
+        edges = tables.scan_edges
+        self._automaton = Automaton(edges, map_of(edges[:, t.SOURCE], edges[:, t.SYMBOL]), tables.scan_accepts)
+        self._type_symbols = {entity_type: symbol for symbol, entity_type in enumerate(tables.entity_types, 1)}
+        self._link_labels = {label: place for place, label in enumerate(tables.parser_labels, len(Role))}
+        self._span_columns = 2 * max(tables.slot_types.shape[1], 1)
+        self._most_parts = int((tables.rules[:, t.PARTS_TO] - tables.rules[:, t.PARTS_FROM]).max(initial=0))
+        self._most_nodes = int((tables.trees[:, t.NODES_TO] - tables.trees[:, t.NODES_FROM]).max(initial=0))
+
+    def _with_tries(self, passes: list[t.Pass]) -> list[tuple[t.Pass, Trie]]:
+        return [(each, trie_of(self._tables.terms, each.terms)) for each in passes]
+
+    def match(self, batch: Batch) -> Matches:
+        """Rules that need a parse are left out where the batch has none."""
+        abandoned = []
+        for stage in self._stages:
+            rows, given_up = self._run(stage, batch)
+            batch = self._with_entities(batch, rows)
+            abandoned.append(given_up)
+        rows, given_up = self._run(self._passes, batch)
+        return Matches(batch, rows, np.concatenate([*abandoned, given_up]))
+
+    def _run(self, passes: list[tuple[t.Pass, Trie]], batch: Batch) -> tuple[Ints, Ints]:
+        levels = _Levels(batch)
+        found = [_room(0, SPANS + self._span_columns)]
+        for each, trie in passes:
+            if each.level <= t.POST_NE or Layer.PARSE in batch.layers:
+                sheet = self._sheet(each.level, trie, levels)
+                found.append((self._trees if each.level == t.POST_DP else self._sequences)(each, sheet, levels))
+        rows = np.concatenate(found)
+        given_up = rows[:, MATCH_FROM] == GAVE_UP
+        return (rows[~given_up], rows[given_up]) if given_up.any() else (rows, found[0])
+
+    def _sheet(self, level: int, trie: Trie, levels: _Levels) -> Sheet:
+        batch, units = levels.batch, levels.units
+        groups = levels.groups if level >= t.POST_SP else _room(0, 0)
+        spellings, stack = batch.words.spellings, np.empty((STACK_DEPTH, STACK_WIDTH), np.int64)
+        hit_bounds = _room(len(units) + 1)
+        text = level, batch.bounds, batch.tokens, units, groups
+        find = partial(find_terms, *text, trie, spellings, first_nodes(trie, spellings), stack, hit_bounds)
+        hits = _with_room(3 * len(units), HIT_WIDTH, find)
+        types = np.array([self._type_symbols.get(label, 0) for label in batch.labels], np.int32)
+        return Sheet(level, batch.bounds, units, groups, types, hit_bounds, hits)
+
+    def _answers(self, sheet: Sheet, batch: Batch, candidates: Ints, rules: Ints) -> Strings:
+        asking = candidates[self._tables.rules[rules, t.READS_STRINGS] != 0, IN_SENTENCE]
+        return self._strings.answers(batch, None if sheet.level == t.PRE_NE else sheet.units, asking)
+
+    def _sequences(self, each: t.Pass, sheet: Sheet, levels: _Levels) -> Ints:
+        tables, positions = self._tables, levels.longest + 1
+        states = len(tables.scan_accepts.bounds)
+
+        def find(found: Ints) -> int:
+            places = np.zeros(states + len(tables.rules), np.int32)
+            room = len(found)
+            scratch = ScanScratch(_room(positions), _room(room, 3), _room(states + 1, 2), places, _room(room, 2))
+            return scan(sheet, self._alphabet, self._automaton, each.root, scratch, found)
+
+        candidates = _with_room(len(sheet.units), WINDOW_TO + 1, find)
+        strings = self._answers(sheet, levels.batch, candidates, candidates[:, CANDIDATE])
+        scratch = PikeScratch(
+            threads=_room(MAX_THREADS, CAPTURES + self._span_columns),
+            arrivals=np.full(positions, -1, np.int32),
+            parked=np.full(len(tables.code), -1, np.int32),
+            visited=_room(len(tables.code)),
+            holds=np.empty((self._most_parts, positions), np.bool_),
+        )
+        machine = Machine(tables.code, tables.rules, tables.looks, tables.slot_types)
+        fill = partial(bind, machine, self._questions, sheet, strings, scratch, candidates)
+        return _with_room(8 * len(candidates), SPANS + self._span_columns, fill)
+
+    def _trees(self, each: t.Pass, sheet: Sheet, levels: _Levels) -> Ints:
+        tables, batch, longest = self._tables, levels.batch, levels.longest
+        symbols = len(each.trees_by_symbol.bounds)
+
+        def find(found: Ints) -> int:
+            scratch = np.full(symbols + len(tables.trees), -1, np.int32), _room(symbols), _room(len(found), 2)
+            index = tables.trees, tables.tree_needs, each.trees_by_symbol
+            return scan_for_trees(sheet, self._alphabet, *index, *scratch, found)
+
+        candidates = _with_room(len(sheet.units), WINDOW_TO + 1, find)
+        strings = self._answers(sheet, batch, candidates, tables.trees[candidates[:, CANDIDATE], t.TREE_RULE])
+        link_labels = np.array([self._link_labels.get(label, -1) for label in batch.labels], np.int32)
+        parse = Parse(batch.links, batch.tokens.head, batch.tokens.dep, link_labels)
+        edges = _room(longest + int(np.diff(batch.links.bounds).max(initial=0)), 3)
+        marks = [np.empty((rows, longest), np.bool_) for rows in (self._most_nodes, self._most_nodes, 2)]
+        found = np.empty((len(tables.trees), longest), np.bool_)
+        scratch = TreeScratch(longest, edges, marks[0], marks[1], marks[2], found, _room(self._most_nodes))
+        forest = Forest(tables.trees, tables.nodes, tables.steps, tables.code)
+        fill = partial(bind_trees, forest, self._questions, sheet, strings, parse, scratch, candidates)
+        return _with_room(8 * len(candidates), SPANS + self._span_columns, fill)
+
+    def _with_entities(self, batch: Batch, rows: Ints) -> Batch:
+        """Leftmost, then longest, then the earlier rule."""
+        if not len(rows):
+            return batch
+        # The entity of a tree rule is its root, so trees that share other nodes do not compete.
+        of_trees = np.isin(rows[:, RULE], self._tables.trees[:, t.TREE_RULE])
+        rows[of_trees, MATCH_FROM : MATCH_TO + 1] = rows[of_trees, SPANS : SPANS + 2]
+        rows = rows[np.lexsort((rows[:, RULE], -rows[:, MATCH_TO], rows[:, MATCH_FROM]))]
+        labels = {label: number for number, label in enumerate(batch.labels)}
+        new_labels = list(batch.labels)
+        by_rule = np.zeros(len(self._rules), np.int32)
+        for rule in np.unique(rows[:, RULE]).tolist():
+            target = self._rules[rule].target
+            if target not in labels:
+                labels[target] = len(new_labels)
+                new_labels.append(target)
+            by_rule[rule] = labels[target]
+        tokens = batch.tokens._replace(entity=batch.tokens.entity.copy(), flags=batch.tokens.flags.copy())
+        place_entities(rows, by_rule, units_of(batch), tokens.entity, tokens.flags)
+        return replace(batch, tokens=tokens, labels=new_labels)

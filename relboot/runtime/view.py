@@ -1,0 +1,102 @@
+"""A sentence as rules see it, in plain Python: for the learner, the scorer and `relc explain`.
+
+Token numbers count within the batch. To see the entities that rules make, view `Matcher.match(batch).batch`.
+"""
+
+from collections.abc import Collection
+from functools import cached_property
+from typing import NamedTuple
+
+from relboot.runtime.kernels import units as u
+from relboot.runtime.strings import spell
+from relboot.text.batch import ASIDE, NOUN_GROUP, Batch, Ints, Role
+
+
+class Unit(NamedTuple):
+    """A token, an entity or a group: the tokens start:end. Tests look at head:head_end, which is all of it but in a
+    group. `entity` is the head's type or "". `traits` has the bits of `text.batch` for a group's kind, voice and denial.
+    """
+
+    start: int
+    end: int
+    head: int
+    head_end: int
+    entity: str
+    traits: int
+    aside: bool
+
+
+class Link(NamedTuple):
+    """Between the first tokens of two `@post-NE` units."""
+
+    head: int
+    role: Role
+    dependent: int
+
+
+class View:
+    def __init__(self, batch: Batch) -> None:
+        self.batch = batch
+        self.units = u.units_of(batch)
+
+    @cached_property
+    def groups(self) -> Ints:
+        return u.groups_of(self.batch, self.units)
+
+    def text(self, unit: Unit) -> str:
+        """Of the unit's head."""
+        return spell(self.batch, unit.head, unit.head_end)
+
+    def lemma(self, unit: Unit) -> str:
+        return spell(self.batch, unit.head, unit.head_end, "lemma")
+
+    def _tokens(self, sentence: int) -> slice:
+        return slice(self.batch.bounds.item(sentence), self.batch.bounds.item(sentence + 1))
+
+    def pre_ne(self, sentence: int) -> list[Unit]:
+        tokens = self._tokens(sentence)
+        return [Unit(at, at + 1, at, at + 1, "", 0, False) for at in range(tokens.start, tokens.stop)]
+
+    def post_ne(self, sentence: int) -> list[Unit]:
+        """These are also the nodes of `@post-DP`: one that heads a group has the group's traits."""
+        tokens, labels = self._tokens(sentence), self.batch.labels
+        columns = (
+            self.units[tokens].tolist(),
+            self.groups[tokens, u.TRAITS].tolist(),
+            self.batch.tokens.flags[tokens].tolist(),
+        )
+        return [
+            Unit(
+                at,
+                unit[u.UNIT_TO],
+                at,
+                unit[u.UNIT_TO],
+                labels[unit[u.LABEL]],
+                traits,
+                bool(flags & ASIDE and not unit[u.LABEL]),
+            )
+            for at, (unit, traits, flags) in enumerate(zip(*columns, strict=True), tokens.start)
+            if unit[u.UNIT_FROM] == at
+        ]
+
+    def post_sp(self, sentence: int, arguments: Collection[int] = ()) -> list[Unit]:
+        """A noun group is opened where one of `arguments`, the first tokens of entities, stands before its head."""
+        tokens = self._tokens(sentence)
+        groups = self.groups[tokens].tolist()
+        opened = {head for at in arguments if at < (head := groups[at - tokens.start][u.HEAD])}
+        result = []
+        for unit in self.post_ne(sentence):
+            start, end, head, _ = groups[unit.start - tokens.start]
+            if head in opened and groups[head - tokens.start][u.TRAITS] & NOUN_GROUP:
+                result.append(unit._replace(traits=0))
+            elif unit.start == head:
+                result.append(unit._replace(start=start, end=end))
+        return result
+
+    def post_dp(self, sentence: int) -> list[Link]:
+        links, tokens = self.batch.links, self._tokens(sentence)
+        rows = slice(links.bounds[sentence], links.bounds[sentence + 1])
+        unit_of = self.units[tokens, u.UNIT_FROM]
+        columns = unit_of[links.head[rows]].tolist(), links.role[rows].tolist(), unit_of[links.dependent[rows]].tolist()
+        found = dict.fromkeys(zip(*columns, strict=True))
+        return [Link(head, Role(role), dependent) for head, role, dependent in found if head != dependent]
