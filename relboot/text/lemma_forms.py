@@ -24,7 +24,7 @@ class LemmaForms:
             component = nlp.get_pipe(name)
             if isinstance(component, AttributeRuler):
                 self._read_ruler(component)
-            elif isinstance(component, Lemmatizer) and _follows_suffix_rules(component):
+            elif isinstance(component, Lemmatizer) and follows_suffix_rules(component):
                 self._read_tables(component)
             elif "token.lemma" in nlp.get_pipe_meta(name).assigns:
                 self._invertible = False
@@ -56,7 +56,7 @@ class LemmaForms:
                     self._irregular[fold(lemma)].update(map(fold, words))
 
 
-def _follows_suffix_rules(lemmatizer: Lemmatizer) -> bool:
+def follows_suffix_rules(lemmatizer: Lemmatizer) -> bool:
     """A lookup table keeps only the hashes of its words, and some languages have rules of their own."""
     return getattr(lemmatizer.lemmatize, "__func__", None) is Lemmatizer.rule_lemmatize
 

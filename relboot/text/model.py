@@ -32,9 +32,9 @@ def load_pipeline(name_or_folder: str | Path = DEFAULT_MODEL) -> "Language":
     import spacy
 
     try:
-        # A package may register components of its own when it is imported.
-        source = str(name_or_folder) if folder == _installed(str(name_or_folder)) else folder
-        return spacy.load(source, exclude=read_meta(folder).get("disabled", []))
+        if folder == _installed(str(name_or_folder)):
+            importlib.import_module(str(name_or_folder))  # It may register components of its own.
+        return spacy.load(folder, exclude=read_meta(folder).get("disabled", []))
     except Exception as error:  # A damaged file can fail in any of spaCy's readers.
         raise ModelError(f"{folder}: cannot load this spaCy pipeline: {error}") from error
 

@@ -8,6 +8,7 @@ import numpy as np
 from spacy.language import Language
 
 from relboot.text.components import Stages
+from relboot.text.lemma_forms import follows_suffix_rules
 from relboot.text.model_input import ModelInput, Span, Syntax
 from relboot.text.network import encoder, transitions
 from relboot.text.network.affine import Affine
@@ -42,17 +43,27 @@ def is_supported(nlp: Language) -> bool:
     names = stages.encoders + stages.taggers + stages.parsers + stages.recognisers
     if [nlp.get_pipe_meta(name).factory for name in names] != list(_SETTINGS):
         return False
-    models = [getattr(nlp.get_pipe(name), "model", None) for name in names]
-    return all(
-        _includes(nlp.get_pipe_config(name), settings) for name, settings in zip(names, _SETTINGS.values(), strict=True)
-    ) and all(
-        not model.attrs.get("unseen_classes")
-        and all(
-            encoder.FEATURES.issuperset(layer.attrs["columns"]) for layer in layers_named(model, "extract_features")
-        )
-        for model in models
-        if model is not None
-    )
+    return all(_is_standard(nlp, name) for name in names)
+
+
+def _is_standard(nlp: Language, name: str) -> bool:
+    factory = nlp.get_pipe_meta(name).factory
+    component: Any = nlp.get_pipe(name)
+    if not _includes(nlp.get_pipe_config(name), _SETTINGS[factory]):
+        return False
+    if factory == "attribute_ruler":
+        return all(map(_keeps_tag, component.patterns))
+    if factory == "lemmatizer":
+        return follows_suffix_rules(component)
+    features = [layer.attrs["columns"] for layer in layers_named(component.model, "extract_features")]
+    return all(map(encoder.FEATURES.issuperset, features)) and not component.model.attrs.get("unseen_classes")
+
+
+def _keeps_tag(rule: Mapping[str, Any]) -> bool:
+    """The network's tag is the tagger's. A rule for white space is harmless: that is never a token."""
+    tag = rule["attrs"].get("TAG")
+    tokens = [pattern[rule["index"]] for pattern in rule["patterns"]]
+    return tag is None or all(token.get("TAG") == tag or token.get("IS_SPACE") is True for token in tokens)
 
 
 def _includes(config: Any, settings: Any) -> bool:
@@ -65,11 +76,11 @@ class Network:
     def __init__(self, nlp: Language) -> None:
         self._nlp = nlp
         self._stages = stages = Stages(nlp)
-        tagger = self._component(stages.taggers)
+        tagger, ruler, lemmatizer = (self._component([name]) for name in stages.taggers)
         (softmax,) = layers_named(tagger.model, "softmax")
         self._tagger = Affine(parameter(softmax, "W"), parameter(softmax, "b"))
         self._tags: tuple[str, ...] = tagger.labels
-        self._morphology = Morphology(nlp, stages.taggers[1:])
+        self._morphology = Morphology(nlp, ruler, lemmatizer)
         self._parser = transitions.Parser(self._component(stages.parsers))
         self._recogniser = transitions.Recogniser(self._component(stages.recognisers))
 
