@@ -3,6 +3,7 @@
 import asyncio
 import shutil
 import sys
+from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -49,12 +50,8 @@ def _install(spec: str, platform: str, folder: Path) -> None:
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir()
     try:
-        # In a thread of its own, because the caller may be inside an event loop, as a notebook is.
-        pool = ThreadPoolExecutor(1)
-        download = pool.submit(asyncio.run, _download(spec, platform, staging))
-        pool.shutdown(wait=False)
         try:
-            download.result()
+            _run(_download(spec, platform, staging))
         except DownloadError:
             raise
         except Exception as error:  # rattler's exceptions share no base class
@@ -63,6 +60,16 @@ def _install(spec: str, platform: str, folder: Path) -> None:
         (staging / "package").rename(folder)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
+
+
+def _run(work: Coroutine[None, None, None]) -> None:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        asyncio.run(work)
+    else:  # as in a notebook
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(asyncio.run, work).result()
 
 
 async def _download(spec: str, platform: str, staging: Path) -> None:

@@ -3,6 +3,7 @@
 A sentence's result never depends on the rest of its batch, nor on which layers are asked for or in which order.
 """
 
+import threading
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -36,6 +37,11 @@ class Annotator:
 
     def __init__(self, model: "str | Path | Language" = DEFAULT_MODEL) -> None:
         self._model = model
+        self._busy = threading.Lock()  # Caches and scratch space serve one thread at a time.
+
+    def __reduce__(self) -> tuple[type["Annotator"], tuple[object]]:
+        """A worker process loads the model for itself."""
+        return Annotator, (self._model,)
 
     @cached_property
     def nlp(self) -> "Language":
@@ -70,7 +76,8 @@ class Annotator:
     def tokenize(self, sentences: Sequence[Sentence]) -> Batch:
         texts = [printable(sentence.text) for sentence in sentences]
         texts = [text if text.strip() else "\ufffd" + text[1:] for text in texts]
-        words = [self._words(sentence, text) for sentence, text in zip(sentences, texts, strict=True)]
+        with self._busy:
+            words = [self._words(sentence, text) for sentence, text in zip(sentences, texts, strict=True)]
         batch = token_batch(sentences, words)
         tokens, draft = batch.tokens, Draft(batch)
 
@@ -92,11 +99,12 @@ class Annotator:
         if not missing:
             return batch
         draft, sentences = Draft(batch), list(batch.sentences)
-        if Layer.ENTITIES in missing:
-            self._add_entities(batch, draft, sentences)
-        if syntactic := missing & ~Layer.ENTITIES:
-            self._add_model_syntax(batch, draft, sentences, syntactic)
-            _add_given_syntax(draft, sentences, syntactic)
+        with self._busy:
+            if Layer.ENTITIES in missing:
+                self._add_entities(batch, draft, sentences)
+            if syntactic := missing & ~Layer.ENTITIES:
+                self._add_model_syntax(batch, draft, sentences, syntactic)
+                _add_given_syntax(draft, sentences, syntactic)
         return draft.finish(missing)
 
     def present(self, batch: Batch, part: Part) -> ModelInput:

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import numpy as np
@@ -108,6 +109,7 @@ def shown(annotator, sentences):
         ("one\r\n  two\x03three\u200b\xa0four", "one two three four"),
         ("fell -3.5 points", "fell -3.5 points"),
         ("can't", "ca n't"),
+        ('said:"No"--Lee', 'said : " No " -- Lee'),
     ],
 )
 def test_tokens(annotator, text, words):
@@ -181,6 +183,12 @@ def test_a_row_of_a_product_is_the_same_to_the_bit_wherever_it_stands(rows, widt
     product = affine(inputs)
     np.testing.assert_allclose(product, inputs @ weights.T + bias, atol=1e-4)
     assert np.array_equal(product, np.vstack([affine(row[None]) for row in inputs]))
+
+
+def test_threads_may_share_an_annotator(annotator):
+    with ThreadPoolExecutor(3) as pool:
+        results = list(map(described, pool.map(annotator.annotate, [SENTENCES * 20] * 6)))
+    assert results == [described(annotator.annotate(SENTENCES)) * 20] * 6
 
 
 def test_the_network_gives_spacys_labels(nlp, annotator):
