@@ -87,11 +87,15 @@ def _spread(tree: Tree, verb: int, flags: list[int]) -> None:
     for token in tree.children[verb]:
         label = tree.deps[token]
         if label in _PREDICATES and (tree.lemmas[verb] in LINKING_VERBS or label == "oprd"):
-            while token is not None and not flags[token] & NEGATED and _conjunction(tree, token) != "but":
-                flags[token] |= NEGATED
-                token = tree.child(token, ("conj",))
+            _deny_conjuncts(tree, token, flags)
         elif label == "xcomp" or (label == "conj" and _shares_denial(tree, verb, token)):
             flags[token] |= NEGATED
+
+
+def _deny_conjuncts(tree: Tree, token: int | None, flags: list[int]) -> None:
+    while token is not None and not flags[token] & NEGATED and _conjunction(tree, token) != "but":
+        flags[token] |= NEGATED
+        token = tree.child(token, ("conj",))
 
 
 def _shares_denial(tree: Tree, first: int, second: int) -> bool:

@@ -77,8 +77,8 @@ def parse_entities(listed: Any, text: str) -> tuple[Entity, ...] | None:
 
 def _entity(item: Any, number: int, text: str) -> Entity:
     fields = item if isinstance(item, dict) else {}
-    start, end, label = fields.get("start"), fields.get("end"), fields.get("label")
-    if type(start) is not int or type(end) is not int or not isinstance(label, str) or not label.strip():
+    start, end, label = _whole(fields.get("start")), _whole(fields.get("end")), fields.get("label")
+    if start is None or end is None or not isinstance(label, str) or not label.strip():
         raise RecordError(f"entity {number} needs whole numbers 'start' and 'end', and a string 'label'")
     place = f"entity {number} has the offsets {start} to {end}"
     if not (0 <= start <= len(text) and 0 <= end <= len(text)):
@@ -92,6 +92,11 @@ def _entity(item: Any, number: int, text: str) -> Entity:
         raise RecordError(f"{place}, which cover {covered[:60]!r}, not {stated[:60]!r}; offsets count code points")
     label = entity_type(writable(label, "label").strip())
     return Entity(end - len(covered.lstrip()), start + len(covered.rstrip()), label)
+
+
+def _whole(value: Any) -> int | None:
+    """A data frame writes 7 as 7.0."""
+    return int(value) if type(value) is int or (type(value) is float and value.is_integer()) else None
 
 
 def _without_overlaps(entities: Iterable[Entity], length: int) -> tuple[Entity, ...]:

@@ -119,7 +119,9 @@ def _dateline_end(text: str, start: int) -> int | None:
     if place.isupper() and (dateline["agency"] or dateline["date"]):
         return dateline.end()
     likely = dateline["agency"] or dateline["date"] or (place.isupper() and len(place) > 3)
-    return dateline.end() if likely and not _DASH.match(text, dateline.end()) else None
+    if not likely or _DASH.match(text, dateline.end()) or _lines_around(text, dateline.end())[1].isupper():
+        return None
+    return dateline.end()
 
 
 def _next_word(text: str, position: int) -> tuple[str, str, str]:
@@ -215,7 +217,11 @@ def _line_ends(text: str, start: int, at: int) -> bool:
     last = line.rsplit(None, 1)[-1]
     if not (word[:1].isupper() or word[:1].isdigit()) or word.lower() in LEGAL_FORMS:
         return False
-    if last.lower() in JOINING_WORDS or last[-1] in ",;-–—/(" or last.endswith((".", "'s", "’s", "-based")):
+    if (
+        (last if line.isupper() else last.lower()) in JOINING_WORDS
+        or last[-1] in ",;-–—/("
+        or last.endswith((".", "'s", "’s", "-based"))
+    ):
         return False
     if (
         len(line) > _WIDEST_WRAP + _NEAR
@@ -224,12 +230,15 @@ def _line_ends(text: str, start: int, at: int) -> bool:
     ):
         return True
     opens = word in OPENERS and after != "." and word not in ("I", "Mr", "Mrs", "Ms", "Dr")
-    return at - start <= len(line) + 2 and _is_heading(line, following, opens)
+    stands_alone = at - start < 2 * _WIDEST_WRAP and text[start:at].rstrip() == line
+    return stands_alone and _is_heading(line, following, opens)
 
 
 def _is_heading(line: str, following: str, opens: bool) -> bool:
     if line.isupper():
         return not following.isupper() and (opens or " " in line or len(following) >= _NEAR)
+    if len(following) > _WIDEST_WRAP + _NEAR:
+        return True
     words = line.split()
     if opens:
         return len(line) < _NEAR or not words[-1].endswith("ed")

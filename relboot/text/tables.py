@@ -44,14 +44,12 @@ def read_table(source: Source, column: str, on_bytes: OnBytes | None = None) -> 
     header, separator = found
     yield header
     width = len(header.cells)
-    for row in _rows(source, lines, separator, lenient=width == 1):
+    for row in _rows(source, lines, separator if width > 1 else None):
         if isinstance(row, Fault):
             yield row
         elif not any(cell.strip() for cell in row.cells[width:]):
             if row.cells != header.cells:
                 yield Row(row.line, (row.cells + [""] * width)[:width])
-        elif width == 1:
-            yield Row(row.line, [separator.join(row.cells)])
         else:
             cause = f"{len(row.cells)} cells, but the header has {width}; put quotes around text with a {separator!r}"
             yield source.fault(row.line, cause)
@@ -79,10 +77,8 @@ def _find_header(source: Source, lines: Iterator[Line | Fault], column: str) -> 
     raise InputError(f"{source}: no column {column!r} among {names}; name the text's column with --text-field")
 
 
-def _rows(
-    source: Source, lines: Iterable[Line | Fault], separator: str, lenient: bool = False
-) -> Iterator[Row | Fault]:
-    """A row with bad quotes costs only its first line: the lines that it swallowed are read again."""
+def _rows(source: Source, lines: Iterable[Line | Fault], separator: str | None) -> Iterator[Row | Fault]:
+    """No separator means one column. A row with bad quotes costs one line: those that it swallowed are read again."""
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_RECORD))
     fresh = iter(lines)
     again: deque[Line | Fault] = deque()
@@ -91,15 +87,15 @@ def _rows(
             yield line
             continue
         number, text = line
-        cells = text.rstrip("\n").split(separator)
+        cells = [cell.lstrip(" ") for cell in text.rstrip("\n").split(separator or "\n")]
         if '"' in text:
             taken: list[Line | Fault] = []
             try:
-                cells = _quoted_row(text, () if again else fresh, taken, separator)
+                cells = _quoted_row(text, () if again else fresh, taken, separator or "\0")
             except csv.Error:
                 again.extend(taken)
-                # Tab-separated files are often written without quoting, so a quote there is just text.
-                if separator != "\t" and not lenient:
+                # Lists and tab-separated files are often written without quoting, so a quote there is just text.
+                if separator not in ("\t", None):
                     yield source.fault(number, 'a quoted cell is not closed properly; write a quote inside it as ""')
                     continue
             else:
