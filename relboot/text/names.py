@@ -39,7 +39,10 @@ _FIRM_AFTER = re.compile(
     r"(?:[,.]|(?:that|which|based|headquartered|located|founded|of|in|with|owned) )"
 )
 _FIRM_BEFORE = re.compile(rf"(?:^| )(?:{_POST}|subsidiary|[Ss]hares|shareholders) of$|- based$")
-_BASED_AFTER = re.compile(r"(?:is|,|, which is) (?:now )?based in ")
+_BASED_AFTER = re.compile(
+    r"(?:(?:, which )?(?:is|was)|,) (?:now |not |no longer )?(?:based|headquartered|founded|incorporated) (?:in|by) "
+    r"|(?:is|,) an? (?:[\w.,-]+ ){0,6}(?:maker|supplier|provider|unit) of "
+)
 _DEALT_WITH_BEFORE = re.compile(r"(?:^| )(?:join(?:ed|s)|acquire[ds]?|work(?:s|ed|ing) (?:for|at)|[Pp]resident of)$")
 _PLACE_BEFORE = re.compile(r"(?:^| )(?:[Bb]ased|[Hh]eadquartered|headquarters|[Ll]ocated|[Bb]orn) in$")
 _CUES_AFTER = word_set("( , is was has had will 's said announced headquartered resigned retired died graduated")
@@ -166,7 +169,7 @@ def _is_firm(label: str | None, length: int, before: str, after: str) -> bool:
     if after.startswith("'s"):
         return False
     if _FIRM_BEFORE.search(before):
-        return label != "LOC" and not (label == "PER" and length > 1 and before.endswith("based"))
+        return not (before.endswith("based") and (label == "LOC" or (label == "PER" and length > 1)))
     if _BASED_AFTER.match(after):
-        return label != "PER" or length == 1
+        return (label != "PER" or length == 1) and not (label == "LOC" and "based" not in after)
     return label is None and bool(_DEALT_WITH_BEFORE.search(before))

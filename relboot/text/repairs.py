@@ -20,6 +20,8 @@ def repair(tree: Tree) -> None:
                 _participle(tree, token)
             if deps[token] == "relcl":
                 _who_clause(tree, token)
+            elif deps[token] == "conj":
+                _lost_subject(tree, token)
             if tree.lemmas[token] in NAMING_VERBS:
                 _object_and_predicate(tree, token)
         elif pos == "ADP":
@@ -117,6 +119,8 @@ def _object_and_predicate(tree: Tree, verb: int) -> None:
     if len(found) != 1 or tree.pos[post := found[0]] not in NOUNS:
         return
     asides = [token for token in tree.children[post] if tree.deps[token] == "appos"]
+    if len(asides) == 1 and (inner := tree.child(asides[0], ("appos",))) is not None:
+        asides.append(inner)
     if len(asides) > 1 and tree.word(asides[-1]) in TITLES and not tree.has(verb, ("prep", "xcomp", "advcl")):
         tree.attach(asides[-1], verb, "oprd")  # "named Ann Lee, a banker, its president"
         return
@@ -141,6 +145,17 @@ def _who_clause(tree: Tree, verb: int) -> None:
         post = tree.heads[tree.heads[noun]]
         if tree.deps[post] == "appos" and tree.word(post) in TITLES:
             tree.attach(verb, post, "relcl")
+
+
+def _lost_subject(tree: Tree, verb: int) -> None:
+    """In "Acme is based in Reno and Bolt is based in Lima", Bolt starts a clause and ends no list."""
+    first = tree.child(verb, AUXILIARIES)
+    noun = (verb if first is None else first) - 1
+    if noun <= tree.heads[verb] or tree.deps[noun] != "conj" or tree.pos[noun] not in NOUNS:
+        return
+    is_finite = tree.tags[noun + 1] in ("VBZ", "VBD", "VBP", "MD")
+    if is_finite and not tree.has(verb, SUBJECTS) and tree.word(tree.phrase_start(noun) - 1) in ("and", "but"):
+        tree.attach(noun, verb, "nsubj" if first is None or tree.deps[first] == "aux" else "nsubjpass")
 
 
 def _state(tree: Tree, state: int) -> None:

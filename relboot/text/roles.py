@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from relboot.text.batch import NEGATED, PASSIVE, Role
-from relboot.text.lexicon import TITLES
+from relboot.text.lexicon import TITLES, word_set
 from relboot.text.tree import LINKING_VERBS, NAMING_VERBS, NOMINALS, NOUNS, SUBJECTS, VERBS, Tree
 
 Link = tuple[int, int, int]
@@ -15,6 +15,8 @@ _TARGETS = ("pobj", "pcomp")
 _DETERMINERS = ("det", "poss")
 _WITH_PREDICATE = NAMING_VERBS | {"make", "call", "vote", "promote", "choose"}
 _REPORTING_VERBS = ("say", "announce", "report", "confirm", "state", "add")
+# "resigned and joined Acme" shares no object.
+_OFTEN_ALONE = word_set("resign retire leave quit die return stay go come graduate move relocate rise fall agree fail")
 _SPEAKERS = frozenset({"it", "its", "he", "she"})
 # After an object, a phrase with one of these belongs to the verb more often than the parser thinks.
 _OF_THE_VERB = ("to", "from", "as", "into")
@@ -168,7 +170,11 @@ class _Roles:
     def lacks_own(self, first: int, second: int) -> bool:
         tree = self.tree
         if tree.pos[first] in VERBS:
-            return tree.pos[second] in VERBS and second - first <= 2
+            if not self.flags[first] & PASSIVE and tree.lemmas[first] in _OFTEN_ALONE:
+                return False
+            same_voice = self.flags[first] & PASSIVE == self.flags[second] & PASSIVE
+            is_next = tree.word(first + 1) in ("and", "or", ",") and second - first <= 3
+            return is_next and same_voice and tree.pos[second] in VERBS and not tree.has(second, SUBJECTS)
         if not (self.describes(first) and self.describes(second)) or tree.has(first, ("prep", "relcl", "acl")):
             return False
         return not tree.has(second, _DETERMINERS)
@@ -235,7 +241,8 @@ class _Roles:
         self.modifier(head, noun)
         tree = self.tree
         # "chairman Ann Lee" and "carmaker Acme" say what "Acme, a carmaker," does.
-        if tree.pos[head] == "PROPN" and self.describes(noun) and tree.word(head) not in TITLES:
+        is_name = tree.pos[head] == "PROPN" and not tree.words[head].islower()
+        if is_name and self.describes(noun) and tree.word(head) not in TITLES:
             for description in self.conjuncts(noun):
                 self.links += ((head, _APPOSITION, description), (description, _APPOSITION, head))
 
