@@ -61,7 +61,7 @@ _YEAR = re.compile(r"\d{4}")
 def normal_name(text: str, entity_type: str | None = None) -> str:
     """Equal for spellings of one name. A place keeps what follows its comma: "redmond, washington"."""
     folded = fold(text)
-    normalise = _BY_TYPE.get(entity_type or "", _other)
+    normalise = _BY_TYPE.get(entity_type, _other) if entity_type else _untyped
     return normalise(folded) or " ".join(folded.split())
 
 
@@ -136,6 +136,11 @@ def _other(folded: str) -> str:
     """Signs and points stay: "$1.5" is not "£15"."""
     spaced = " ".join(re.sub(r"(?<=[^\W\d_])-(?=[^\W\d_])", " ", folded).split())
     return spaced.removeprefix("the ")
+
+
+def _untyped(folded: str) -> str:
+    """An argument of no declared type may well be a company, unless it holds a number."""
+    return _other(folded) if any(map(str.isdigit, folded)) else _organisation(folded)
 
 
 _BY_TYPE: dict[str, Callable[[str], str]] = {"ORG": _organisation, "PER": _person, "LOC": _place, "DATE": _date}

@@ -15,8 +15,10 @@ from relboot.corpus.manifest import CorpusError, Manifest, is_corpus
 from relboot.corpus.shards import Entry
 from relboot.corpus.task import Built, Task, build_shard, describe_model
 from relboot.corpus.workers import Workers, start_workers
-from relboot.corpus.writer import open_writer, refuse_foreign
+from relboot.corpus.writer import Writer, open_writer, refuse_foreign
 from relboot.text.document import Passage
+
+Checkpoint = Callable[[], Callable[[], object]]
 
 SHARD_SENTENCES = 4096
 SHARD_CHARACTERS = 1_000_000
@@ -48,7 +50,7 @@ def index(
     workers: int | None = 1,
     cluster: str | None = None,
     shard_sentences: int = SHARD_SENTENCES,
-    checkpoint: Callable[[], Callable[[], object]] = lambda: lambda: None,
+    checkpoint: Checkpoint = lambda: lambda: None,
 ) -> Summary:
     """Add the passages that are new to the corpus in `folder`, making it if need be.
 
@@ -64,18 +66,8 @@ def index(
             writer = stack.enter_context(open_writer(folder, description, keep_fields))
             before = writer.manifest
             ledger = stack.enter_context(closing(Ledger(folder, before)))
-            entries = (entry for passage in passages for entry in ledger.new_entries(passage))
-            stored: deque[Callable[[], object]] = deque()
-            for task in _tasks(entries, before, model, shard_sentences):
-                stored.append(checkpoint())
-                team.submit(task)
-                while team.is_full():
-                    writer.add(team.next_built())
-                    stored.popleft()()
-            while stored:
-                writer.add(team.next_built())
-                stored.popleft()()
-            writer.merge_index()
+            entries = _new_entries(passages, ledger, checkpoint)
+            _store(_tasks(entries, before, model, shard_sentences), team, writer, checkpoint)
     except (BrokenExecutor, CancelledError) as error:
         cause = "the cluster or its workers were lost" if cluster else "workers keep dying, perhaps for lack of memory"
         raise CorpusError(f"{folder}: {cause}; the same command goes on from here") from error
@@ -83,6 +75,33 @@ def index(
         raise CorpusError(f"the temporary folder: {error}; the same command goes on from here") from error
     total = writer.manifest.sentences
     return Summary(total - before.sentences, ledger.known, total, ledger.changed, ledger.first_changed)
+
+
+def _new_entries(passages: Iterable[Passage], ledger: Ledger, checkpoint: Checkpoint) -> Iterator[Entry]:
+    all_known = True
+    for passage in passages:
+        for entry in ledger.new_entries(passage):
+            all_known = False
+            yield entry
+        if all_known:
+            checkpoint()()
+
+
+def _store(tasks: Iterable[Task], team: "_Team", writer: Writer, checkpoint: Checkpoint) -> None:
+    on_stored: deque[Callable[[], object]] = deque()
+
+    def store_next() -> None:
+        writer.add(team.next_built())
+        on_stored.popleft()()
+
+    for task in tasks:
+        on_stored.append(checkpoint())
+        team.submit(task)
+        while team.is_full():
+            store_next()
+    while on_stored:
+        store_next()
+    writer.merge_index()
 
 
 def _tasks(entries: Iterable[Entry], manifest: Manifest, model: str, shard_sentences: int) -> Iterator[Task]:

@@ -4,6 +4,7 @@ import logging
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
@@ -51,11 +52,25 @@ def _this_process() -> Iterator[Workers]:
     yield Workers(_Immediate(), lambda: 1)
 
 
+class _Pool(ProcessPoolExecutor):
+    def submit(
+        self, fn: Callable[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Future[Result]:
+        """Workers start here, and inherit the mask: Ctrl-C is for the parent, even while they are starting up."""
+        if sys.platform == "win32":
+            return super().submit(fn, *args, **kwargs)
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            return super().submit(fn, *args, **kwargs)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
 @contextmanager
 def _pool(count: int) -> Iterator[Workers]:
     context = multiprocessing.get_context("spawn")
     lifeline, held = context.Pipe(duplex=False)
-    with lifeline, ProcessPoolExecutor(count, context, _live_while_open, (lifeline,)) as executor:
+    with lifeline, _Pool(count, context, _live_while_open, (lifeline,)) as executor:
         try:
             yield Workers(executor, lambda: 2 * count)
         except BaseException:

@@ -1,0 +1,61 @@
+import sys
+from pathlib import Path
+
+import click
+
+from relboot.cli import options
+
+
+@click.command()
+@click.argument("rules", nargs=-1, required=True, metavar="RULES...")
+@click.option("--gold", required=True, type=click.Path(path_type=Path), metavar="FILE", help="Text with its relations.")
+@click.option("--errors", is_flag=True, help="List the misses and the false results.")
+@click.option("--format", "output_format", type=click.Choice(["table", "json"], case_sensitive=False), default="table")
+@click.option("--aliases", type=click.Path(path_type=Path), metavar="FILE", help="Names that mean one thing.")
+@click.option("--model-entities", is_flag=True, help="Use the model's entities even where the gold brings its own.")
+@options.no_fallback_option
+@options.min_score_option
+@options.model_option
+def command(
+    rules: tuple[str, ...],
+    gold: Path,
+    errors: bool,
+    output_format: str,
+    aliases: Path | None,
+    model_entities: bool,
+    no_fallback: bool,
+    min_score: float,
+    model: str,
+) -> None:
+    """Score rules against a gold file.
+
+    Gives precision, recall and F1 for each relation, level and rule, and says which errors come from the entities
+    and which from the rules.
+    """
+    paths, others = options.rules_and_rest(rules)
+    if others:
+        raise click.UsageError(f"{others[0]} is not a .rspec or .relc file; the text comes from --gold")
+    import msgspec
+
+    from relboot.runtime.aliases import read_aliases
+    from relboot.runtime.job import Job
+    from relboot.workbench.evaluation import evaluate
+    from relboot.workbench.evaluation_display import show_error, show_evaluation
+    from relboot.workbench.evaluation_gold import read_gold
+
+    job = Job(options.load_rules(paths), model, min_score, not no_fallback)
+    documents, names = read_gold(gold), read_aliases(aliases) if aliases else None
+    with options.progress_bar(len(documents), " texts") as bar:
+        evaluation = evaluate(job, documents, aliases=names, model_entities=model_entities, on_documents=bar.update)
+    if output_format == "json":
+        record = msgspec.structs.asdict(evaluation)
+        if not errors:
+            del record["errors"]
+        click.echo(msgspec.json.encode(record))
+    else:
+        for line in [*(map(show_error, evaluation.errors) if errors else ()), *show_evaluation(evaluation)]:
+            click.echo(line)
+    for kind, messages in ("warning", evaluation.warnings), ("error", evaluation.faults):
+        for message in messages:
+            click.echo(f"{kind}: {message}", err=True)
+    sys.exit(1 if evaluation.faults else 0)

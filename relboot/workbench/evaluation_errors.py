@@ -1,0 +1,135 @@
+"""Why each miss and each false result came about."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import Literal
+
+from msgspec import Struct
+
+from relboot.compiler.needs import layers
+from relboot.corpus.shards import mentions_of
+from relboot.runtime.engine import Engine
+from relboot.runtime.facts import Fact, Mention
+from relboot.runtime.pipeline import chunks
+from relboot.text.annotator import Annotator
+from relboot.text.batch import Layer
+from relboot.text.document import Entity, Passage
+from relboot.text.sentences import split
+from relboot.workbench.evaluation_gold import GoldDocument, GoldMention
+from relboot.workbench.evaluation_scores import Comparison, overlap
+
+Cause = Literal["entities", "sentences", "rules", "unknown"]
+
+
+class Error(Struct, frozen=True):
+    kind: Literal["miss", "false"]
+    cause: Cause
+    detail: str
+    doc: str
+    relation: str
+    args: dict[str, Mention]
+    sentence: str
+    rules: list[str]
+
+
+def entities_seen(passages: Sequence[Passage], engine: Engine, annotator: Annotator) -> Mapping[str, list[Entity]]:
+    """By document, the entities that relation rules were given, with those that entity rules made."""
+    needed = Layer.ENTITIES
+    for rule in engine.program.rule_set.rules:
+        if rule.yields == "entity":
+            needed |= layers(rule, None)
+    seen: dict[str, list[Entity]] = defaultdict(list)
+    for sentences in chunks(sentence for passage in passages for sentence in split(passage)):
+        for mention in mentions_of(engine.matcher.match(annotator.annotate(sentences, needed)).batch):
+            sentence = sentences[mention.sentence]
+            seen[sentence.doc].append(
+                Entity(sentence.start + mention.start, sentence.start + mention.end, mention.type)
+            )
+    return seen
+
+
+class Diagnosis:
+    """`documents` have the gold's own entities, if any; `passages` are what was run."""
+
+    def __init__(self, comparison: Comparison, documents: Sequence[GoldDocument], passages: Sequence[Passage]) -> None:
+        self._comparison = comparison
+        self._documents = {document.passage.doc: document for document in documents}
+        self._passages = {passage.doc: passage for passage in passages}
+        self._labelled_types = {entity.label for passage, _ in documents for entity in passage.entities or ()}
+        self._types = {
+            (relation, argument.name): argument.entity_type
+            for relation, arguments in comparison.required.items()
+            for argument in arguments
+            if argument.entity_type
+        }
+
+    def errors(self, engine: Engine, annotator: Annotator) -> list[Error]:
+        """In the order of the gold file."""
+        misses = self._comparison.misses()
+        seen = entities_seen([self._passages[doc] for doc in dict(misses)], engine, annotator)
+        errors = [self._miss(doc, mention, seen.get(doc, [])) for doc, mention in misses]
+        errors += map(self._false_result, self._comparison.false_results())
+        order = {doc: place for place, doc in enumerate(self._documents)}
+        return sorted(errors, key=lambda error: order[error.doc])
+
+    def _miss(self, doc: str, mention: GoldMention, entities: Sequence[Entity]) -> Error:
+        passage, args = self._passages[doc], self._comparison.decisive(mention)
+        extents = [Mention(s.text, s.start, s.start + len(s.text)) for s in split(passage)]
+        touched = [extent for extent in extents if any(overlap(extent, arg) for arg in args.values())]
+        cause: Cause = "rules"
+        detail = "no rule or scorer gives it"
+        if not any(all(overlap(extent, arg) for arg in args.values()) for extent in touched):
+            cause, detail = "sentences", "its arguments are in different sentences"
+        elif faults := list(self._lacking_entities(mention.relation, args, entities)):
+            cause, detail = "entities", "; ".join(faults)
+        return Error("miss", cause, detail, doc, mention.relation, mention.args, " ".join(e.text for e in touched), [])
+
+    def _lacking_entities(
+        self, relation: str, args: Mapping[str, Mention], entities: Sequence[Entity]
+    ) -> Iterator[str]:
+        fitting = {}
+        for name, arg in args.items():
+            if wanted := self._types.get((relation, name)):
+                over = [entity for entity in entities if overlap(entity, arg)]
+                fitting[name] = {entity for entity in over if entity.label == wanted}
+                if not fitting[name]:
+                    yield f"{arg.text!r} is {_called([entity.label for entity in over])}, not @{wanted}"
+        for one, other in combinations(fitting, 2):
+            if len(fitting[one]) == 1 and fitting[one] == fitting[other] and not overlap(args[one], args[other]):
+                yield f"{args[one].text!r} and {args[other].text!r} are one entity"
+
+    def _false_result(self, fact: Fact) -> Error:
+        verdicts = list(self._doubtful_entities(fact))
+        cause: Cause = "rules"
+        detail = "its entities are right, but the gold does not relate them"
+        if wrong := [why for is_wrong, why in verdicts if is_wrong]:
+            cause, detail = "entities", "; ".join(wrong)
+        elif verdicts:
+            cause, detail = "unknown", "the gold does not say whether " + " and ".join(why for _, why in verdicts)
+        return Error("false", cause, detail, fact.doc, fact.relation, fact.args, fact.sentence, fact.rules)
+
+    def _doubtful_entities(self, fact: Fact) -> Iterator[tuple[bool, str]]:
+        """For each argument whose type the gold does not confirm: whether the gold refutes it, and in words."""
+        if self._passages[fact.doc].entities is not None:
+            return
+        passage, mentions = self._documents[fact.doc]
+        known = [*(passage.entities or ())] + [
+            Entity(arg.start, arg.end, label)
+            for mention in mentions
+            for name, arg in mention.args.items()
+            if (label := self._types.get((mention.relation, name)))
+        ]
+        for name, arg in fact.args.items():
+            taken_for = self._types.get((fact.relation, name))
+            labels = [entity.label for entity in known if overlap(entity, arg)]
+            if not taken_for or taken_for in labels:
+                continue
+            if labels or (passage.entities is not None and taken_for in self._labelled_types):
+                yield True, f"{arg.text!r} is {_called(labels)} in the gold, not @{taken_for}"
+            else:
+                yield False, f"{arg.text!r} is @{taken_for}"
+
+
+def _called(labels: Sequence[str]) -> str:
+    return f"@{labels[0]}" if labels else "no entity"
