@@ -36,6 +36,7 @@ Indices = NDArray[np.intp]
 
 _GROUP_KINDS = NOUN_GROUP | VERB_GROUP | PREPOSITION
 _UNIVERSAL_ONLY = frozenset({"obj", "iobj", "obl", "cop", "flat", "nsubj:pass", "nmod:poss", "acl:relcl"})
+_MISTAKEN_FOR_FIRMS = frozenset({"PER", "LOC", "PRODUCT", "FAC", "NORP", "WORK_OF_ART"})
 
 
 class Numbering(dict[str, int]):
@@ -127,7 +128,13 @@ class Draft:
         for (first, last), (low, high) in zip(pairwise(part.bounds.tolist()), pairwise(cuts), strict=True):
             own = [(start - first, min(end, last) - first, label) for start, end, label in spans[low:high]]
             for start, end, label in clean_entities(words[first:last], own):
-                self._write_entity(tokens[first + start], tokens[first + end - 1] + 1, label)
+                stop = tokens[first + end - 1] + 1
+                is_listed = label in _MISTAKEN_FOR_FIRMS and stop < tokens[last - 1] and self._marks_firm(stop)
+                self._write_entity(tokens[first + start], stop, "ORG" if is_listed else label)
+
+    def _marks_firm(self, token: int) -> bool:
+        """Whether it opens the ticker of "Acme <ACM>", or closes "<Acme>"."""
+        return bool(self._tokens.flags[token] & ASIDE) and self._batch.words[self._tokens.word[token]] in "<>"
 
     def write_tags(self, part: Part, syntax: Syntax) -> None:
         self._tokens.lemma[part.tokens] = self._words.numbers(syntax.lemmas)
