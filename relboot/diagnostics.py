@@ -130,14 +130,12 @@ class Log:
     def __init__(self) -> None:
         self._found: dict[object, Diagnostic] = {}
 
-    def add(self, diagnostic: Diagnostic) -> None:
-        self._found.setdefault((diagnostic.message, diagnostic.span, diagnostic.notes[-1:]), diagnostic)
+    def add(self, diagnostic: Diagnostic, within: Span | None = None) -> None:
+        """The same message at the same place counts again only `within` another statement."""
+        self._found.setdefault((diagnostic.message, diagnostic.span, within), diagnostic)
 
     def error(self, code: str, message: str, span: Span, mend: str | None = None, *notes: Note) -> None:
         self.add(Diagnostic(code, message, span, mend, notes))
-
-    def warn(self, code: str, message: str, span: Span, mend: str | None = None, *notes: Note) -> None:
-        self.add(Diagnostic(code, message, span, mend, notes, "warning"))
 
     def suggest(self, word: str, known: Iterable[str], prefix: str = "") -> str | None:
         """Gives up once there is more than anyone reads: each search costs as much as there are names."""

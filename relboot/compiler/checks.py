@@ -31,7 +31,8 @@ def at_level(resolved: Resolved, level: n.Level, span: Span, scope: Scope) -> n.
         try:
             trees = n.Trees(as_forest(value).roots)
         except ShapeError as error:
-            scope.error(error.code, f"a `@post-DP` pattern is a tree, and {error.message}", span, error.mend)
+            if not facts.failed:
+                scope.error(error.code, f"a `@post-DP` pattern is a tree, and {error.message}", span, error.mend)
             return None
         return trees if sound else None
     return value if sound else None

@@ -4,17 +4,20 @@ import re
 from collections import defaultdict
 from functools import lru_cache, reduce
 from operator import and_
+from typing import Any
 
 import re2
 
 from relboot.compiler import normal as n
-from relboot.compiler.regex import Ranges, rewrite
+from relboot.compiler.characters import Ranges
+from relboot.compiler.regex import rewrite
 
 # interegular has no budget, and an automaton can double with each class that a regex holds.
 _MAX_POSITIONS = 60
 _MAX_CLASS_POSITIONS = 10
 _EXCLUSIVE_TRAITS = ({"NG", "VG", "P"}, {"active", "passive"})
 _FIRST_SYMBOL = 0x4E00
+_INNERMOST_GROUP = re.compile(r"\(\?:([^()]*)\)(?:\{(\d+),(\d*)\})?")
 
 
 def why_impossible(test: n.Test) -> str | None:
@@ -69,7 +72,7 @@ def _disjoint(asked: tuple[str, ...], denied: tuple[str, ...]) -> bool:
         interegular.parse_pattern(rewrite(source, lambda ranges: f"[{symbols[classes[ranges]]}]")).to_fsm()
         for source in asked + denied
     ]
-    remainder = reduce(and_, automata[: len(asked)])
+    remainder: Any = reduce(and_, automata[: len(asked)])
     for automaton in automata[len(asked) :]:
         remainder -= automaton
     return bool(remainder.empty())
@@ -81,12 +84,16 @@ def _within_budget(outlines: list[str]) -> bool:
     for outline in outlines:
         if "\\" in outline or "(?m" in outline:
             return False
-        counted = re.compile(r"\(\?:([^()]*)\)(?:\{(\d+),(\d*)\})?")
         while "(" in outline and len(outline) < 100 * _MAX_POSITIONS:
-            outline = counted.sub(lambda m: m[1] * min(max(int(m[3] or m[2] or 1), 1), _MAX_POSITIONS + 1), outline)
+            outline = _INNERMOST_GROUP.sub(_written_out, outline)
         positions += len(outline)
         classes += outline.count("C") + outline.count("|")
     return positions <= _MAX_POSITIONS and classes <= _MAX_CLASS_POSITIONS
+
+
+def _written_out(group: re.Match[str]) -> str:
+    turns = int(group[3] or group[2] or 1)
+    return group[1] * min(max(turns, 1), _MAX_POSITIONS + 1)
 
 
 def _symbols(classes: dict[Ranges, int]) -> dict[int, str]:

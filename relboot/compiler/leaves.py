@@ -1,5 +1,6 @@
 """Normalises the parts of a pattern that hold no other pattern: literals, regexes, attributes, traits and roles."""
 
+from itertools import pairwise
 from typing import cast, get_args
 
 from relboot.compiler import normal as n
@@ -60,6 +61,17 @@ def with_inherited_attributes(branches: tuple[ast.Pattern, ...]) -> list[ast.Pat
     return result
 
 
+def check_detached_brackets(items: tuple[ast.Pattern, ...], scope: Scope) -> None:
+    """`#VG [passive]` is two units, where one was surely meant."""
+    for first, item in pairwise(items):
+        second = item.item if isinstance(item, ast.Capture | ast.Repeat) else item
+        if isinstance(first, ast.Group) and isinstance(second, ast.Bracket) and not second.group:
+            needless = len(second.tests) == 1 and isinstance(second.tests[0], ast.Literal | ast.Named | ast.Entity)
+            if needless or (first.kind == "VG" and any(isinstance(test, ast.Trait) for test in second.tests)):
+                message = f"after a space, these brackets test the unit that follows `#{first.kind}`"
+                scope.warn("detached-brackets", message, second.span, f"to test the group, write `#{first.kind}[...]`")
+
+
 def group(kind: str) -> n.Has:
     _require(kind, GROUPS, "group", "#")
     return n.Has(cast(n.Trait, kind))
@@ -85,5 +97,5 @@ def step(node: ast.Step, scope: Scope) -> n.Step:
 
 def _require(name: str, known: tuple[str, ...], what: str, sign: str = "") -> None:
     if name not in known:
-        mend = did_you_mean(name, known, sign) or f"use one of {', '.join(f'`{sign}{each}`' for each in known)}"
+        mend = f"use one of {', '.join(f'`{sign}{each}`' for each in known)}"
         raise ShapeError("unknown-test", f"unknown {what} `{sign}{name}`", mend)

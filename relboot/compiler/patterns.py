@@ -152,6 +152,7 @@ class _Walk:
                 self._use(("capture", name), node.span)
                 return forests.capture(name, self.value(item))
             case ast.Sequence(items):
+                leaves.check_detached_brackets(items, self._scope)
                 return self.value(items[0]) if len(items) == 1 else forms.series([self._linear(each) for each in items])
             case ast.Alternation():
                 return self._alternation(node)

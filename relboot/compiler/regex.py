@@ -1,27 +1,25 @@
 """Translates Python's regex syntax to RE2's, which matches in linear time.
 
-Python's own parser reads the regex, and Python's own matcher says which characters each class holds. RE2 is given
-explicit ranges, so `\\w`, `\\d`, `\\s` and `(?i)` mean just what they mean in Python.
+Python's own parser reads the regex. RE2 is given each class as explicit ranges,
+so `\\w`, `\\d`, `\\s` and `(?i)` mean just what they mean in Python.
 """
 
 import re
-import sys
 import warnings
-from array import array
 from collections.abc import Callable
-from functools import cache, lru_cache
-from re import _parser  # type: ignore[attr-defined]
+from functools import lru_cache
+from re import _parser
 from typing import Any
 
 import re2
 
+from relboot.compiler.characters import ONE_CHARACTER, Ranges, members
+from relboot.compiler.word_boundaries import without_boundaries
+
 MAX_LENGTH = 20_000
 MAX_REPEAT = 1000
 
-# Inclusive ranges of code points, in order.
-Ranges = tuple[tuple[int, int], ...]
 
-_CATEGORIES = {"DIGIT": r"\d", "NOT_DIGIT": r"\D", "SPACE": r"\s", "NOT_SPACE": r"\S", "WORD": r"\w", "NOT_WORD": r"\W"}
 _REFUSED = {
     "GROUPREF": "a back-reference",
     "GROUPREF_EXISTS": "a back-reference",
@@ -31,7 +29,6 @@ _REFUSED = {
     "ATOMIC_GROUP": "an atomic group",
     "POSSESSIVE_REPEAT": "a possessive repeat",
 }
-_CHARACTER_FLAGS = re.IGNORECASE | re.ASCII | re.DOTALL
 
 
 class RegexError(Exception):
@@ -59,7 +56,7 @@ def rewrite(pattern: str, write_class: Callable[[Ranges], str]) -> str:
         with warnings.catch_warnings():
             warnings.simplefilter("error")
             tree = _parser.parse(pattern)
-        return _Writer(write_class).series(tree, tree.state.flags)
+        return _Writer(write_class).series(without_boundaries(tree, tree.state.flags), tree.state.flags)
     except FutureWarning as error:
         mend = "escape `[`, `--`, `&&`, `~~` and `||` inside a class; there are no POSIX classes"
         raise RegexError(f"faulty regex: {str(error).lower()}", mend) from error
@@ -77,9 +74,9 @@ class _Writer:
         return "".join([self._item(str(kind), value, flags) for kind, value in items])
 
     def _item(self, kind: str, value: Any, flags: int) -> str:
+        if kind in ONE_CHARACTER:
+            return self._write_class(members(kind, value, flags))
         match kind:
-            case "LITERAL" | "NOT_LITERAL" | "ANY" | "IN":
-                return self._write_class(_members(kind, value, flags))
             case "BRANCH":
                 return f"(?:{'|'.join([self.series(branch, flags) for branch in value[1]])})"
             case "SUBPATTERN":
@@ -102,41 +99,11 @@ def _bounds(least: int, most: int) -> str:
 
 def _assertion(kind: str, flags: int) -> str:
     if "BOUNDARY" in kind:
-        mend = r"a regex matches the whole unit; for a word inside one, write `(.*\W)?word(\W.*)?`"
-        raise RegexError(r"a regex cannot hold `\b` or `\B` here", mend)
+        mend = r"put `\b` between a word and `.*` or the regex's end, or spell it out: `(.*\W)?word`"
+        raise RegexError(r"this regex has `\B`, or a `\b` that needs look-around", mend)
     if flags & re.MULTILINE and "STRING" not in kind:
         return "(?m:^)" if "BEGINNING" in kind else "(?m:$)"
     return r"\A" if "BEGINNING" in kind else r"\z"
-
-
-def _members(kind: str, value: Any, flags: int) -> Ranges:
-    flags &= _CHARACTER_FLAGS
-    if kind == "ANY":
-        return _scan(".", flags)
-    if kind == "LITERAL" and not (flags & re.IGNORECASE and chr(value).swapcase() != chr(value)):
-        return ((value, value),)
-    parts = value if kind == "IN" else [*([("NEGATE", None)] if kind == "NOT_LITERAL" else []), ("LITERAL", value)]
-    if not flags & re.IGNORECASE and all(str(part) in ("LITERAL", "RANGE") for part, _ in parts):
-        return tuple(sorted(bounds if str(part) == "RANGE" else (bounds, bounds) for part, bounds in parts))
-    return _scan(f"[{''.join(_class_part(str(part), bounds) for part, bounds in parts)}]", flags)
-
-
-def _class_part(kind: str, value: Any) -> str:
-    if kind == "CATEGORY":
-        return _CATEGORIES[str(value).removeprefix("CATEGORY_")]
-    if kind == "NEGATE":
-        return "^"
-    return "-".join(f"\\U{point:08x}" for point in (value if kind == "RANGE" else [value]))
-
-
-@lru_cache(maxsize=1024)
-def _scan(one_character: str, flags: int) -> Ranges:
-    return tuple((run.start(), run.end() - 1) for run in re.finditer(f"{one_character}+", _all_characters(), flags))
-
-
-@cache
-def _all_characters() -> str:
-    return array("I", range(sys.maxunicode + 1)).tobytes().decode(f"utf-32-{sys.byteorder[0]}e", "surrogatepass")
 
 
 @lru_cache(maxsize=1024)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from relboot.compiler.forests import Value
 from relboot.compiler.loading import RuleFile
-from relboot.diagnostics import Log, Note, Span
+from relboot.diagnostics import Diagnostic, Log, Note, Span
 from relboot.syntax import ast
 
 # Something that a pattern uses, and its name: `("entity", "ORG")`, `("capture", "loc")`, `("tree", "")`.
@@ -68,10 +68,10 @@ class Scope:
     expansion: Expansion | None = None
 
     def error(self, code: str, message: str, span: Span, mend: str | None = None, notes: Iterable[Note] = ()) -> None:
-        self.log.error(code, message, span, mend, *notes, *self._expansion_notes(span))
+        self._report(Diagnostic(code, message, span, mend, tuple(notes)))
 
     def warn(self, code: str, message: str, span: Span, mend: str | None = None, notes: Iterable[Note] = ()) -> None:
-        self.log.warn(code, message, span, mend, *notes, *self._expansion_notes(span))
+        self._report(Diagnostic(code, message, span, mend, tuple(notes), "warning"))
 
     def binding(self, name: str, span: Span) -> Binding | None:
         """Reports a variable that has no value."""
@@ -81,9 +81,7 @@ class Scope:
             return None
         binding = self.expansion.bindings.get(name)
         if binding is None and self.expansion.expand:
-            unused = set(self.expansion.bindings) - variables_of(self.expansion.macro)
-            mend = self.log.suggest(name, sorted(unused), "@")
-            mend = mend or f"set `@{name}` in the expand, or give the macro a clause `default @{name} = ...`"
+            mend = f"set `@{name}` in the expand, or give the macro a clause `default @{name} = ...`"
             self.error("unknown-variable", f"`@{name}` has no value", span, mend)
         return binding
 
@@ -114,19 +112,15 @@ class Scope:
         mend = "define it in this file, or rename one of them"
         self.error("ambiguous-name", f"imported files define `{name}` differently", span, mend, notes)
 
-    def _expansion_notes(self, span: Span) -> list[Note]:
+    def _report(self, diagnostic: Diagnostic) -> None:
+        """Under an `expand`, with whichever of the macro and the `expand` the diagnostic does not point at."""
         if not (self.expansion and self.expansion.expand):
-            return []
-        macro, expand = self.expansion.macro, self.expansion.expand
+            self.log.add(diagnostic)
+            return
+        macro, expand, span = self.expansion.macro, self.expansion.expand, diagnostic.span
         if span.source is expand.span.source and expand.span.start <= span.start < expand.span.end:
-            return [Note("for this macro", macro.name_span)]
-        reference = next(each for each in expand.macros if each.name == macro.name)
-        return [Note(f"in this expansion of `{macro.name}`", reference.span)]
-
-
-def variables_of(node: ast.Node) -> set[str]:
-    return {
-        part.name
-        for part in ast.walk(node)
-        if isinstance(part, ast.Variable) or (isinstance(part, ast.Target) and part.variable)
-    }
+            note = Note("for this macro", macro.name_span)
+        else:
+            reference = next(each for each in expand.macros if each.name == macro.name)
+            note = Note(f"in this expansion of `{macro.name}`", reference.span)
+        self.log.add(replace(diagnostic, notes=(*diagnostic.notes, note)), within=expand.span)

@@ -10,7 +10,7 @@ from relboot.compiler.bindings import always_bound, capture_names
 from relboot.compiler.clauses import Clauses, actions, check_clauses, check_examples
 from relboot.compiler.loading import Location, RuleFile, report_unreadable
 from relboot.compiler.patterns import Normaliser
-from relboot.compiler.scope import Binding, Expansion, Facts, Scope, variables_of
+from relboot.compiler.scope import Binding, Expansion, Facts, Scope
 from relboot.diagnostics import Log, Note, Span
 from relboot.errors import RelbootError
 from relboot.spelling import entity_type
@@ -110,7 +110,7 @@ class Statements:
             expansion = Expansion(macro, expand, _defaults(macro, home) | given)
             self._rule(macro, expand, scope.file, reference.span, Scope(self._log, home, expansion))
         if all(found):
-            used = variables_of(expand).union(*(variables_of(pair[0]) for pair in found if pair))
+            used = _variables_of(expand).union(*(_variables_of(pair[0]) for pair in found if pair))
             for name in given.keys() - used:
                 mend = self._log.suggest(name, sorted(used - given.keys()), "@") or "remove it"
                 scope.warn("unused-variable", f"no macro here uses `@{name}`", given[name].assignment.span, mend)
@@ -175,6 +175,14 @@ class Statements:
             return
         threshold = Clauses.of(node.clauses).threshold
         self.fallbacks.append(n.Fallback(f"{scope.file.prefix}.fallback", node.relation, scorer, threshold))
+
+
+def _variables_of(node: ast.Node) -> set[str]:
+    return {
+        part.name
+        for part in ast.walk(node)
+        if isinstance(part, ast.Variable) or (isinstance(part, ast.Target) and part.variable)
+    }
 
 
 def _defaults(macro: ast.Macro, home: RuleFile) -> dict[str, Binding]:

@@ -355,7 +355,8 @@ class File(Node):
 
 def children(node: Node) -> Iterator[Node]:
     """In source order."""
-    for name in node.__match_args__:
+    names: tuple[str, ...] = node.__match_args__
+    for name in names:
         value = getattr(node, name)
         for child in value if isinstance(value, tuple) else (value,):
             if isinstance(child, Node):

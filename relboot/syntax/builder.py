@@ -14,6 +14,7 @@ ESCAPES = {'"': '"', "\\": "\\", "n": "\n", "r": "\r", "t": "\t"}
 _ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,6})\}|(.?))")
 _MARKS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 _MAX_DIGITS = 18
+NO_CAPTURE_NAMES = ("_", "ahead", "behind", "never", "PP")  # After a colon, these start a role's node.
 
 # The children of a production, in the grammar's order: lexemes, nodes, and None for a part left out.
 Parts = list[Any]
@@ -141,6 +142,8 @@ class Builder(Transformer[Token, Any]):
         return ast.Repeat(parts[0], *_bounds(parts[1]), span=_over(parts))
 
     def capture(self, parts: Parts) -> ast.Capture:
+        if parts[1].text in NO_CAPTURE_NAMES:
+            raise _fault(f"a capture cannot be called `{parts[1].text}`", parts[1].span)
         return ast.Capture(parts[0], parts[1].text, span=_over(parts))
 
     def anchor(self, parts: Parts) -> ast.Anchor:
@@ -148,7 +151,10 @@ class Builder(Transformer[Token, Any]):
 
     def group(self, parts: Parts) -> ast.Pattern:
         inner: ast.Pattern = parts[1] or ast.Empty()
-        return replace(inner, span=_over(parts))
+        span = _over(parts)
+        # A comment between the braces must stay on its side of a lone word.
+        keeps_place = parts[1] and isinstance(inner, ast.Commented) and "\n" in span.text
+        return inner if keeps_place else replace(inner, span=span)
 
     def look(self, parts: Parts) -> ast.Look:
         return ast.Look(parts[1].text, parts[2], bool(parts[0]), span=_over(parts))

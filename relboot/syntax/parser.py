@@ -108,7 +108,7 @@ class _Reader:
 
     def read(self, start: str) -> Any:
         """A statement up to its `;;`, or anything else up to the end. After a fault, `index` is at its place."""
-        parser = grammar().parse_interactive(start=start)
+        parser: Any = grammar().parse_interactive(start=start)
         first = self.index
         opened: list[Lexeme] = []
         while True:
@@ -146,7 +146,7 @@ class _Reader:
 
     def _unexpected(self, start: str, first: int, opened: list[Lexeme]) -> Diagnostic:
         # Read again: the failed parser has already reduced, and so forgotten some of what it could have taken.
-        parser = grammar().parse_interactive(start=start)
+        parser: Any = grammar().parse_interactive(start=start)
         before = self.lexemes[first : self.index]
         for lexeme in before:
             parser.feed_token(lexeme)

@@ -9,9 +9,9 @@ from lark.lexer import PatternStr
 
 from relboot.diagnostics import Source, Span
 from relboot.files import shipped
-from relboot.syntax.builder import Builder, Lexeme
+from relboot.syntax.builder import NO_CAPTURE_NAMES, Builder, Lexeme
 
-_PATTERN_KEYWORDS = {"_", "ahead", "behind", "never", "file"}
+PATTERN_KEYWORDS = {"_", "ahead", "behind", "never", "file"}
 _IN_A_PATH = {"STRING", "NAME", "VBAR", "MORETHAN", "TILDE", "STAR", "PLUS", "QUESTION"}
 
 
@@ -65,14 +65,15 @@ def terminal(lexemes: Sequence[Lexeme], index: int, acceptable: Container[str]) 
 
 
 def _starts_role(lexemes: Sequence[Lexeme], index: int) -> bool:
-    index += _text_at(lexemes, index) == "!"
+    first = index = index + (_text_at(lexemes, index) == "!")
     while index < len(lexemes) and lexemes[index].kind in _IN_A_PATH:
         if lexemes[index].kind in ("NAME", "TILDE"):
-            return lexemes[index].text not in _PATTERN_KEYWORDS
+            return lexemes[index].text not in PATTERN_KEYWORDS
         index += 1
     # Only strings so far: `"nmod:poss": node` is a role, and `"move":verb` a capture.
     after = _text_at(lexemes, index + 1)
-    return _text_at(lexemes, index) == ":" and (after in ("_", "never") or not after.isidentifier())
+    names_file = after == "file" and any(":" in label.text for label in lexemes[first:index])
+    return _text_at(lexemes, index) == ":" and (names_file or after in NO_CAPTURE_NAMES or not after.isidentifier())
 
 
 def _text_at(lexemes: Sequence[Lexeme], index: int) -> str:
