@@ -9,7 +9,7 @@ from relboot.compiler.scope import Facts, Scope
 from relboot.diagnostics import Note
 from relboot.syntax import ast
 
-_OF_A_RULE = (ast.Out, ast.Match, ast.Reject, ast.Longest, ast.Score, ast.Support)
+_OF_A_RULE = (ast.Out, ast.Match, ast.Reject, ast.Longest, ast.Insist, ast.Score, ast.Support)
 _ALLOWED: dict[type, tuple[type, ...]] = {
     ast.Rule: _OF_A_RULE,
     ast.Expand: _OF_A_RULE,
@@ -23,6 +23,7 @@ class Clauses:
     outs: dict[str, ast.Out] = field(default_factory=dict)
     examples: list[ast.Match | ast.Reject] = field(default_factory=list)
     longest: bool = False
+    insist: bool = False
     score: float = 1.0
     support: int | None = None
     threshold: float | None = None
@@ -39,6 +40,8 @@ class Clauses:
                     read.examples.append(clause)
                 case ast.Longest():
                     read.longest = True
+                case ast.Insist():
+                    read.insist = True
                 case ast.Score(value):
                     read.score = float(value)
                 case ast.Support(value):

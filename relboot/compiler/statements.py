@@ -8,6 +8,7 @@ from relboot.compiler import checks
 from relboot.compiler import normal as n
 from relboot.compiler.bindings import always_bound, capture_names
 from relboot.compiler.clauses import Clauses, actions, check_clauses, check_examples
+from relboot.compiler.insisting import insisting
 from relboot.compiler.loading import Location, RuleFile, report_unreadable
 from relboot.compiler.patterns import Normaliser
 from relboot.compiler.scope import Binding, Expansion, Facts, Scope
@@ -139,6 +140,8 @@ class Statements:
             check_examples(clauses, relation, scope)
         if pattern is None or target is None:
             return
+        if clauses.insist and relation:
+            pattern = insisting(pattern, relation)
         if always_bound(pattern) is None:
             # A macro whose slots the expand leaves out is meant to vanish.
             if not macro:

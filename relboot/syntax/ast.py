@@ -243,6 +243,11 @@ class Longest(Commented):
 
 
 @_node
+class Insist(Commented):
+    pass
+
+
+@_node
 class Score(Commented):
     value: int | float
 
@@ -262,7 +267,7 @@ class Default(Node):
     assignment: Assignment
 
 
-Clause = Out | Match | Reject | Longest | Score | Support | Threshold | Default
+Clause = Out | Match | Reject | Longest | Insist | Score | Support | Threshold | Default
 
 
 @_node

@@ -112,6 +112,9 @@ class Builder(Transformer[Token, Any]):
     def reject(self, parts: Parts) -> ast.Reject:
         return ast.Reject(_string(parts[1]), span=_over(parts))
 
+    def insist(self, parts: Parts) -> ast.Insist:
+        return ast.Insist(span=parts[0].span)
+
     def longest(self, parts: Parts) -> ast.Longest:
         return ast.Longest(span=parts[0].span)
 

@@ -132,7 +132,9 @@ def holder(node: ast.Commented) -> str:
             return f"reject {quote(text)}"
         case ast.Score(number) | ast.Support(number) | ast.Threshold(number):
             return f"{type(node).__name__.lower()} {number}"
-    return {ast.AnyUnit: "_", ast.Never: "never", ast.Empty: "{}", ast.Longest: "longest"}[type(node)]
+    return {ast.AnyUnit: "_", ast.Never: "never", ast.Empty: "{}", ast.Longest: "longest", ast.Insist: "insist"}[
+        type(node)
+    ]
 
 
 def expected_arguments(arguments: tuple[tuple[str, str], ...]) -> str:

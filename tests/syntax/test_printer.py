@@ -63,7 +63,7 @@ clauses = several(
         st.builds(ast.Reject, texts),
         st.builds(ast.Score, numbers),
         st.builds(ast.Default, assignments),
-        st.sampled_from([ast.Longest(), ast.Support(3), ast.Threshold(-1.5)]),
+        st.sampled_from([ast.Longest(), ast.Insist(), ast.Support(3), ast.Threshold(-1.5)]),
     ),
     0,
 )
