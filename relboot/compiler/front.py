@@ -12,7 +12,7 @@ from relboot.compiler.scope import Place, Resolved, Scope
 from relboot.compiler.statements import Origin, Statements, normal_relation
 from relboot.diagnostics import Diagnostic, Log
 from relboot.syntax import ast
-from relboot.syntax.parser import parse_pattern, parse_signature
+from relboot.syntax.parser import collector_paused, parse_pattern, parse_signature
 
 SEARCH_RELATION = "MATCH"
 WHOLE_MATCH = "match"
@@ -29,6 +29,7 @@ class Compilation:
     declarations: Mapping[str, ast.Relation]
 
 
+@collector_paused()
 def compile_files(paths: Sequence[str | Path], overlay: Mapping[Path, str] | None = None) -> Compilation:
     """A path may be `std:NAME.rspec` or `std:all.rspec`. `overlay` holds text to use in place of a file's own."""
     front = _Front(paths, overlay or {})

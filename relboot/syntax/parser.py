@@ -1,5 +1,8 @@
 """Text to syntax tree. A faulty statement is reported and passed over, so that one run finds every fault."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -30,6 +33,18 @@ class Parsed:
     lost_names: frozenset[str]
 
 
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """While a large tree grows, Python's cycle collector walks it again and again, and finds nothing."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
 def parse(text: str, name: str = "<text>") -> ast.File:
     """Raises `RuleError` with all syntax errors."""
     parsed = parse_source(Source(text, name))
@@ -38,6 +53,7 @@ def parse(text: str, name: str = "<text>") -> ast.File:
     return parsed.file
 
 
+@collector_paused()
 def parse_source(source: Source) -> Parsed:
     reader = _Reader(source)
     statements: list[ast.Statement] = []
