@@ -1,18 +1,14 @@
 """Where shards are annotated: in this process, in a pool of processes, or on a Dask cluster. Each is an Executor."""
 
 import logging
-import multiprocessing
 import os
-import signal
-import sys
-import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, suppress
-from multiprocessing.connection import Connection
+from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from relboot.corpus.manifest import CorpusError
+from relboot.processes import process_pool
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -52,43 +48,10 @@ def _this_process() -> Iterator[Workers]:
     yield Workers(_Immediate(), lambda: 1)
 
 
-class _Pool(ProcessPoolExecutor):
-    def submit(
-        self, fn: Callable[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
-    ) -> Future[Result]:
-        """Workers start here, and inherit the mask: Ctrl-C is for the parent, even while they are starting up."""
-        if sys.platform == "win32":
-            return super().submit(fn, *args, **kwargs)
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-        try:
-            return super().submit(fn, *args, **kwargs)
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-
-
 @contextmanager
 def _pool(count: int) -> Iterator[Workers]:
-    context = multiprocessing.get_context("spawn")
-    lifeline, held = context.Pipe(duplex=False)
-    with lifeline, _Pool(count, context, _live_while_open, (lifeline,)) as executor:
-        try:
-            yield Workers(executor, lambda: 2 * count)
-        except BaseException:
-            held.close()  # Otherwise the pool would finish its tasks first.
-            raise
-    held.close()
-
-
-def _live_while_open(lifeline: Connection) -> None:
-    """The system closes the parent's end of the pipe however the parent dies, so no worker outlives it."""
-
-    def watch() -> None:
-        with suppress(EOFError, OSError):
-            lifeline.recv_bytes()
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
+    with process_pool(count) as executor:
+        yield Workers(executor, lambda: 2 * count)
 
 
 @contextmanager

@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from relboot.compiler.front import WHOLE_MATCH, compile_pattern
 from relboot.compiler.lowering import lower
-from relboot.compiler.normal import Level
+from relboot.compiler.normal import Level, Rule, Unit, Words
+from relboot.compiler.walk import descend
 from relboot.corpus.repository import Corpus
 from relboot.runtime.engine import Engine
 from relboot.runtime.facts import Fact, Mention
@@ -34,6 +35,9 @@ class Search:
     ) -> None:
         """`rules` lend the pattern their word lists and entity rules."""
         compilation = compile_pattern(pattern, level, rules)
+        if level is None and _is_one_literal(compilation.rule_set.rules[-1]):
+            # At the next level, a word inside a name would not be found. A level in the pattern still wins.
+            compilation = compile_pattern(pattern, Level.PRE_NE, rules)
         self._corpus, self._rule_set = corpus, compilation.rule_set
         self.captures = [argument.name for argument in self._rule_set.relations[0].arguments[1:]]
         self.warnings = [warning.render() for warning in compilation.warnings] + [
@@ -46,6 +50,11 @@ class Search:
         engine = Engine(lower(self._rule_set))
         for batch in self._corpus.candidates(self._rule_set, repeats=repeats):
             yield from (_hit(result) if isinstance(result, Fact) else result for result in engine.facts(batch))
+
+
+def _is_one_literal(rule: Rule) -> bool:
+    tests = [form.test for form in descend(rule.pattern) if isinstance(form, Unit)]
+    return len(tests) == 1 and isinstance(tests[0], Words)
 
 
 def _hit(fact: Fact) -> Hit:

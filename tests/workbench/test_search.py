@@ -70,6 +70,11 @@ def test_counts(search):
     assert search('"zebra"', "--count").stdout == "0\n"
 
 
+def test_a_bare_word_is_found_inside_a_name(search):
+    assert search('"lee"', "--count").stdout == "1\n"
+    assert search('@post-NE "lee"', "--count").stdout == "0\n"
+
+
 def test_rules_lend_their_lists_and_entities(search, tmp_path):
     rules = tmp_path / "own.rspec"
     rules.write_text('$FALL = "fall" | "drop";;  price ==> @PRICE @pre-NE "price";;')
