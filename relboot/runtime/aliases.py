@@ -41,30 +41,32 @@ class Aliases:
 
 
 def read_aliases(path: str | Path) -> Aliases:
-    """A header such as `alias,name` may put the name in another column; rows above it are a title."""
+    """Under a header such as `alias,name`, only those columns count; rows above it are a title."""
     rows: list[Row] = []
     for row in read_rows(Source.of(path)):
         if isinstance(row, Fault):
             raise RelbootError(row.message)
         rows.append(row)
-    header = next((place for place, row in enumerate(rows) if _name_column(row) is not None), None)
-    column = 0 if header is None else _name_column(rows[header]) or 0
+    header = next((place for place, row in enumerate(rows) if _columns(row)), None)
+    if header is not None:
+        columns = _columns(rows[header])
+        body = (row for row in rows[header:] if not _columns(row))
+        rows = [Row(line, [cells[at] if at < len(cells) else "" for at in columns]) for line, cells in body]
     groups = []
-    for row in rows if header is None else rows[header + 1 :]:
-        name, others = "".join(row.cells[column : column + 1]).strip(), row.cells[:column] + row.cells[column + 1 :]
-        aliases = [cell.strip() for cell in others if cell.strip()]
+    for line, cells in rows:
+        name, aliases = cells[0].strip(), [cell.strip() for cell in cells[1:] if cell.strip()]
         if aliases and not name:
-            raise RelbootError(f"{path}:{row.line}: the alias {aliases[0]!r} has no name beside it")
-        if aliases and _name_column(row) is None:
+            raise RelbootError(f"{path}:{line}: the alias {aliases[0]!r} has no name beside it")
+        if aliases:
             groups.append([name, *aliases])
-    if rows and not groups and header is None:
+    if rows and not groups:
         raise RelbootError(f"{path}:{rows[0].line}: expected a name and its aliases in a row, as in: IBM,Big Blue")
     return Aliases(groups)
 
 
-def _name_column(row: Row) -> int | None:
-    """None unless the row is a header."""
+def _columns(row: Row) -> list[int]:
+    """If the row is a header: the name's column, then the aliases'."""
     keys = [column_key(cell) for cell in row.cells]
-    if not any(key.startswith("alias") for key in keys):
-        return None
-    return next((place for place, key in enumerate(keys) if key in _NAME_COLUMNS), None)
+    names = [place for place, key in enumerate(keys) if key in _NAME_COLUMNS]
+    aliases = [place for place, key in enumerate(keys) if key.startswith("alias")]
+    return [names[0], *aliases] if names and aliases else []

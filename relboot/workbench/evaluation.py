@@ -93,6 +93,8 @@ def _check_declarations(rule_set: RuleSet, documents: Sequence[GoldDocument]) ->
     for passage, mentions in documents:
         for relation, args in mentions:
             if relation not in declared:
+                if meant := [name for name in declared if name.casefold() == relation.strip(" .").casefold()]:
+                    raise RelbootError(f"the gold for {passage.doc!r} has {relation!r}; the rules call it {meant[0]}")
                 unknown[relation] = None
             elif strange := [name for name in args if name not in declared[relation]]:
                 raise RelbootError(

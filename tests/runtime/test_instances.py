@@ -71,6 +71,7 @@ def test_aliases_chain_and_are_normalised():
         "IBM,Big Blue\nAcme,AC,Acme Tools\n",
         "\ufeffIBM;Big Blue;\r\n\r\nAcme;AC;Acme Tools\r\n",
         "Our names\n\nAlias\tName\nBig Blue\tIBM\nAC\tAcme\nAcme Tools\tAcme\n",
+        "name,alias 1,note,alias 2\nIBM,Big Blue,checked\nAcme,AC,checked,Acme Tools\n",
         'name,alias\n"IBM", Big Blue\nAcme,AC\nAcme,Acme Tools',
     ],
 )

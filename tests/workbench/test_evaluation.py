@@ -122,6 +122,7 @@ def with_relation(relation, **args):
         ([with_relation("AT", org={"start": 1, "end": 4, "text": "Acme"})], "covers 'cme', not 'Acme'"),
         ([with_relation("AT", org="Acme")], "needs whole numbers"),
         ([with_relation("AT", firm={"start": 0, "end": 4})], "an argument 'firm', but the rules declare AT(org, loc"),
+        ([GOLD[0], with_relation("At", org={"start": 0, "end": 4})], "has 'At'; the rules call it AT"),
         ([with_relation("IN", org={"start": 0, "end": 4})], "the gold has IN, but the rules have AT, OTHER"),
     ],
 )
