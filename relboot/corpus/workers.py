@@ -64,10 +64,15 @@ def _cluster(address: str) -> Iterator[Workers]:
         client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError) as error:
         raise CorpusError(f"no Dask scheduler answers at {address}: {error}") from error
-    with client:
+    try:
         if not client.nthreads():
             logging.getLogger(__name__).warning("the scheduler at %s has no workers yet; waiting for one", address)
+        yield Workers(client.get_executor(pure=False), lambda: 2 * max(len(client.nthreads()), 1))
+    except KilledWorker as error:
+        raise BrokenExecutor from error
+    finally:
+        logging.disable(logging.ERROR)  # Dask logs a traceback as it closes on a lost scheduler.
         try:
-            yield Workers(client.get_executor(pure=False), lambda: 2 * max(len(client.nthreads()), 1))
-        except KilledWorker as error:
-            raise BrokenExecutor from error
+            client.close()
+        finally:
+            logging.disable(logging.NOTSET)
