@@ -108,7 +108,7 @@ class Extractor:
         if not isinstance(doc, Doc):
             raise TypeError(f"text {name} is a {type(doc).__name__}, not a str, a dict or a spaCy Doc")
         batch, engine = from_doc(doc, name), self._pipeline.engine
-        return engine.facts(self._pipeline.annotator.add(batch, engine.layers)) if len(batch) else []
+        return engine.facts(self._pipeline.complete(batch, engine.layers)) if len(batch) else []
 
     def _announced(self, results: list[Fact | Fault]) -> Iterator[Fact]:
         for result in results:

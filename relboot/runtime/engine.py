@@ -1,7 +1,7 @@
 """From an annotated batch to its facts."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, reduce
 from itertools import groupby
 from operator import itemgetter, or_
@@ -77,7 +77,7 @@ class Engine:
         for sentence, group in groupby(
             sorted(self.findings(matches).items(), key=itemgetter(0)), lambda item: item[0][0]
         ):
-            findings = [(relation, finding) for (_, relation), findings in group for finding in findings]
+            findings = _with_relations(group)
             if len(findings) > 1:
                 findings.sort(key=_text_order)
             results += ((sentence, fact) for fact in self._facts(matches.batch, sentence, findings))
@@ -153,6 +153,10 @@ class Engine:
             sentence, name = matches.batch.sentences[number], self._readings[rule].rule.name
             cause = f"rule {name} can match in too many ways, and was left out here; bound its gaps, as in _{{0,10}}"
             yield number, Fault(f"{sentence.doc}, the sentence at offset {sentence.start}: {cause}")
+
+
+def _with_relations(items: Iterable[tuple[tuple[int, str], list[Finding]]]) -> list[tuple[str, Finding]]:
+    return [(relation, finding) for (_, relation), findings in items for finding in findings]
 
 
 def _text_order(item: tuple[str, Finding]) -> tuple[list[Span], str, Binding]:

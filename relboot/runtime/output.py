@@ -9,6 +9,7 @@ from typing import Any, BinaryIO, Protocol
 import msgspec
 
 from relboot.compiler.normal import RuleSet
+from relboot.runtime.instances import Instances
 
 Cell = str | int | float
 Record = dict[str, Any]
@@ -40,6 +41,21 @@ def spreadsheet_cell(value: Any) -> Cell:
 
 def _argument_texts(record: Record) -> dict[str, str]:
     return {name: value if isinstance(value, str) else value["text"] for name, value in record["args"].items()}
+
+
+class Tallied:
+    """Counts the facts, and at the end writes one row for each instance."""
+
+    def __init__(self, writer: Writer, instances: Instances) -> None:
+        self._writer, self._instances = writer, instances
+
+    def write(self, records: Sequence[Any]) -> None:
+        for fact in records:
+            self._instances.add(fact)
+
+    def close(self) -> None:
+        self._writer.write(self._instances.rows())
+        self._writer.close()
 
 
 class JsonLines:

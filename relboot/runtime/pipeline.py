@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from relboot.compiler.tables import LOWER
 from relboot.runtime.engine import Engine
 from relboot.runtime.facts import Fact
 from relboot.runtime.prefilter import Prefilter
@@ -63,6 +64,14 @@ class Pipeline:
             results += (result for _, result in sorted(placed, key=itemgetter(0)))
         return results
 
+    def complete(self, batch: Batch, layers: Layer) -> Batch:
+        """Literals can do without a lemmatiser, so a pipeline that has only an entity ruler serves for them."""
+        tables = self.engine.program.tables
+        only_literals = Layer.PARSE not in layers and max(tables.attributes, default=LOWER) <= LOWER
+        if only_literals and Layer.TAGS in layers & ~batch.layers and Layer.TAGS not in self.annotator.layers:
+            layers &= ~Layer.TAGS
+        return self.annotator.add(batch, layers)
+
     def _annotated(self, sentences: dict[int, Sentence]) -> Iterator[tuple[Sequence[int], Batch]]:
         # The lemmas of parsed input are not the model's, so the filter cannot know their forms.
         whole = [place for place, sentence in sentences.items() if sentence.tokens or not self._filtering]
@@ -86,7 +95,7 @@ class Pipeline:
             if (layers := prefilter.layers_for(triggers[place], frozenset(entity_types))) is not None:
                 by_layers[layers].append(number)
         for layers, numbers in by_layers.items():
-            yield [places[number] for number in numbers], self.annotator.add(batch.select(numbers), layers)
+            yield [places[number] for number in numbers], self.complete(batch.select(numbers), layers)
 
 
 def _entity_types(batch: Batch) -> list[set[str]]:

@@ -13,8 +13,9 @@ from relboot.text.batch import ASIDE, NOUN_GROUP, Batch, Ints, Role
 
 
 class Unit(NamedTuple):
-    """A token, an entity or a group: the tokens start:end. Tests look at head:head_end, which is all of it but in a
-    group. `entity` is the head's type or "". `traits` has the bits of `text.batch` for a group's kind, voice and denial.
+    """A token, an entity or a group: the tokens start:end. Tests look at head:head_end.
+
+    `entity` is the head's type or "". `traits` has the bits of `text.batch` for a group's kind, voice and denial.
     """
 
     start: int

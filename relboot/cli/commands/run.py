@@ -1,6 +1,7 @@
 import sys
 from collections.abc import Sequence
 from contextlib import closing
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -18,8 +19,12 @@ if TYPE_CHECKING:
 @click.option(
     "--format",
     "output_format",
-    type=click.Choice(["jsonl", "csv", "table"], case_sensitive=False),
+    type=click.Choice(["jsonl", "csv", "table", "html"], case_sensitive=False),
     help="By default a table on a terminal, and JSON Lines otherwise.",
+)
+@click.option("--facts", is_flag=True, help="One row for each distinct instance, with its count and an example.")
+@click.option(
+    "--aliases", type=click.Path(path_type=Path), metavar="FILE", help="For --facts: a CSV of names that mean the same."
 )
 @options.workers_option(1)
 @options.no_fallback_option
@@ -29,6 +34,8 @@ if TYPE_CHECKING:
 def command(
     arguments: tuple[str, ...],
     output_format: str | None,
+    facts: bool,
+    aliases: Path | None,
     workers: int,
     no_fallback: bool,
     min_score: float,
@@ -41,14 +48,21 @@ def command(
     corpus; without any, standard input is read.
     """
     paths, inputs = options.rules_and_rest(arguments)
+    if aliases and not facts:
+        raise click.UsageError("--aliases joins the rows of --facts; add --facts")
 
     from relboot.cli.inputs import Inputs
+    from relboot.runtime.aliases import read_aliases
+    from relboot.runtime.instances import Instances
     from relboot.runtime.job import Job
+    from relboot.runtime.output import Tallied
     from relboot.text.document import Fault
 
     job = Job(options.load_rules(paths), model, min_score, not no_fallback)
     source = Inputs(job, inputs, reading, workers)
-    writer = _writer(output_format, job.program.rule_set, source.kept)
+    writer = _writer(output_format, job.program.rule_set, source.kept, facts)
+    if facts:
+        writer = Tallied(writer, Instances(job.program.rule_set.relations, read_aliases(aliases) if aliases else None))
     faults = 0
     with closing(source.results()) as results:
         for chunk in results:
@@ -62,14 +76,20 @@ def command(
     sys.exit(1 if faults else 0)
 
 
-def _writer(output_format: str | None, rule_set: "RuleSet", kept: Sequence[str]) -> "Writer":
+def _writer(output_format: str | None, rule_set: "RuleSet", kept: Sequence[str], facts: bool) -> "Writer":
     from relboot.runtime import output
 
     out = sys.stdout.buffer
     match output_format or ("table" if out.isatty() else "jsonl"):
+        case "csv" if facts:
+            return output.Csv(out, rule_set, kept, ("relation",), ("count", "score", "doc", "sentence", "rules"))
         case "csv":
             after = "sentence", "sentence_start", "source", "rules", "score"
             return output.Csv(out, rule_set, kept, ("doc", "relation"), after)
         case "table":
-            return output.Table(out, ("score", "rules", "doc"))
+            return output.Table(out, ("count", "score", "sentence") if facts else ("score", "rules", "doc"))
+        case "html":
+            from relboot.workbench.report.page import Page
+
+            return Page(out, ", ".join(relation.name for relation in rule_set.relations))
     return output.JsonLines(out)

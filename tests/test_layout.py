@@ -1,0 +1,58 @@
+"""Imports go one way, and each heavy library has one home."""
+
+import ast
+from pathlib import Path
+
+import pytest
+
+PACKAGE = Path(__file__).parents[1] / "relboot"
+# Each part may import those below it, and those on its own line.
+LAYERS = [
+    "cli",
+    "__init__ api component",
+    "workbench",
+    "learn",
+    "wordnet",
+    "corpus",
+    "runtime",
+    "compiler",
+    "syntax text hmm",
+    "diagnostics download drawing errors files kernel names processes spelling",
+]
+DEPTH = {part: depth for depth, line in enumerate(LAYERS) for part in line.split()}
+HOMES = {
+    "ahocorasick": {"runtime"},
+    "click": {"cli"},
+    "distributed": {"corpus"},
+    "interegular": {"compiler", "workbench"},
+    "lark": {"syntax"},
+    "nltk": {"wordnet"},
+    "numba": {"kernel", "text"},
+    "pyarrow": {"corpus"},
+    "pygls": {"workbench"},
+    "spacy": {"text", "api", "component"},
+}
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from ([*node.module.split("."), alias.name] for alias in node.names)
+
+
+@pytest.mark.parametrize("part", DEPTH)
+def test_imports(part):
+    paths = [path for path in PACKAGE.rglob("*.py") if path.relative_to(PACKAGE).parts[0].removesuffix(".py") == part]
+    assert paths
+    for path in paths:
+        for library, *inside in imports(path):
+            assert part in HOMES.get(library, {part}), f"{path} imports {library}"
+            assert library != "pickle"
+            if library == "relboot" and inside:
+                assert DEPTH[inside[0]] >= DEPTH[part], f"{path} imports {inside[0]}"
+
+
+def test_every_part_has_a_layer():
+    assert {path.relative_to(PACKAGE).parts[0].removesuffix(".py") for path in PACKAGE.rglob("*.py")} == DEPTH.keys()
