@@ -1,0 +1,1 @@
+"""What an edit of the rules gains and loses in a corpus."""

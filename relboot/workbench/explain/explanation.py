@@ -1,0 +1,129 @@
+"""All that can be said of some rules and one sentence, and its layout."""
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
+
+from relboot.compiler import normal as n
+from relboot.compiler.cascade import entity_stages
+from relboot.compiler.lowering import lower
+from relboot.runtime.facts import Fact
+from relboot.runtime.job import Job
+from relboot.runtime.matcher import Matcher
+from relboot.runtime.output import one_line
+from relboot.text.annotator import Annotator
+from relboot.text.batch import Batch
+from relboot.text.sentences import split
+from relboot.workbench.examples import marked_passage
+from relboot.workbench.explain.misses import Miss, Misses
+from relboot.workbench.explain.outcomes import Outcome, RelationOutcomes, entity_outcomes
+from relboot.workbench.explain.rulebook import Rulebook
+from relboot.workbench.explain.sentence import Seen
+from relboot.workbench.report.terminal import Emphasis, counted, named_values, statement
+
+_WIDTH = 100
+_MARGIN = 12
+
+
+class Explanation(NamedTuple):
+    """`misses` has the nearest first."""
+
+    seen: Seen
+    facts: list[Fact]
+    outcomes: list[Outcome]
+    misses: list[Miss]
+    scoring: list[str]
+
+
+def sentences_of(text: str, annotator: Annotator) -> Iterator[Batch]:
+    """Each as a batch of its own. The text may mark its entities."""
+    return (annotator.annotate([sentence]) for sentence in split(marked_passage(text)))
+
+
+class Explainer:
+    def __init__(self, book: Rulebook, names: Collection[str] = (), min_score: float = 0.0) -> None:
+        """With `names`, only those rules are explained. All still run."""
+        rule_set = book.program.rule_set
+        self._book, self._min_score = book, min_score
+        self._engine = Job(book.program, min_score=min_score).engine()
+        self._relations = {relation.name: relation for relation in rule_set.relations}
+        self._chosen = {full for name in names for full in book.named(name)}
+        self._stages = [[rule_set.rules[number] for number in stage] for stage in entity_stages(rule_set.rules)]
+        self._matchers = [Matcher(lower(n.RuleSet((), tuple(stage)))) for stage in self._stages]
+
+    def _is_chosen(self, name: str) -> bool:
+        return not self._chosen or name in self._chosen
+
+    def explain(self, batch: Batch) -> Explanation:
+        """The batch holds one sentence, with all layers."""
+        matches = self._engine.matcher.match(batch)
+        before, last = Seen(batch), Seen(matches.batch)
+        outcomes: list[Outcome] = []
+        misses: list[Miss] = []
+        of_relations = RelationOutcomes(self._engine, matches, last, self._min_score)
+        outcomes += of_relations
+        for stage, matcher in zip(self._stages, self._matchers, strict=True):
+            after = Seen(matcher.match(before.batch).batch)
+            outcomes += entity_outcomes(stage, before, after, last)
+            misses += self._misses(stage, before, outcomes)
+            before = after
+        rules = (rule for rule in self._book.program.rule_set.rules if rule.yields != "entity")
+        misses += self._misses(rules, last, outcomes)
+        return Explanation(
+            last,
+            [result for result in self._engine.facts(batch) if isinstance(result, Fact)],
+            [outcome for outcome in outcomes if self._is_chosen(outcome.rule.name)],
+            sorted(misses, key=lambda miss: (miss.rule.yields != "relation" and miss.nearness < 1, -miss.nearness)),
+            [],
+        )
+
+    def _misses(self, rules: Iterable[n.Rule], seen: Seen, outcomes: list[Outcome]) -> Iterator[Miss]:
+        matched = {outcome.rule.name for outcome in outcomes}
+        silent = [rule for rule in rules if rule.name not in matched and self._is_chosen(rule.name)]
+        return Misses(seen, self._relations, self._book.wording).of(silent)
+
+
+def lines(explanation: Explanation, book: Rulebook, most_misses: int | None, emphasis: Emphasis) -> Iterator[str]:
+    yield emphasis(one_line(explanation.seen.batch.sentences[0].text))
+    for level, rows in explanation.seen.levels():
+        for number, text in enumerate(line for pieces in rows for line in _filled(pieces)):
+            yield ("" if number else f"  @{level}").ljust(_MARGIN) + text
+    misses = explanation.misses[:most_misses]
+    cut = f" ({len(misses)} of {counted(len(explanation.misses), 'silent rule')}; --all shows every one)"
+    sections = {
+        "Facts": [_fact(fact) for fact in explanation.facts] or ["none"],
+        "Fired": [line for each in explanation.outcomes if each.fired for line in _outcome(each, book)],
+        "Matched, but dropped": [
+            line for each in explanation.outcomes if not each.fired for line in _outcome(each, book)
+        ],
+        "Nearest misses" + cut * (len(misses) < len(explanation.misses)): [
+            line for miss in misses for line in _miss(miss, book)
+        ],
+        "Fallback": explanation.scoring,
+    }
+    for heading, section in sections.items():
+        if section:
+            yield from ("", emphasis(heading), *(f"  {line}" for line in section))
+
+
+def _filled(pieces: list[str]) -> list[str]:
+    filled = [one_line(pieces[0])]
+    for piece in map(one_line, pieces[1:]):
+        if _MARGIN + len(filled[-1]) + len(piece) >= _WIDTH:
+            filled.append(" ")
+        filled[-1] += f" {piece}"
+    return filled
+
+
+def _fact(fact: Fact) -> str:
+    fields = f"  {{{named_values(fact.fields)}}}" if fact.fields else ""
+    return f"{statement(fact)}{fields}  score {fact.score:.2f}, by {one_line(', '.join(fact.rules) or fact.source)}"
+
+
+def _outcome(outcome: Outcome, book: Rulebook) -> list[str]:
+    return [book.heading(outcome.rule), f"  {one_line(outcome.text)}"]
+
+
+def _miss(miss: Miss, book: Rulebook) -> list[str]:
+    pattern = f"@{miss.rule.level} {book.wording.text(miss.rule.pattern)}"
+    short = pattern if len(pattern) <= 2 * _WIDTH else f"{pattern[: 2 * _WIDTH]}…"
+    return [book.heading(miss.rule), *(f"  {one_line(line)}" for line in (short, miss.cause, miss.reach) if line)]
