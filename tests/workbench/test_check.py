@@ -129,9 +129,10 @@ def test_silencing(found, text, codes):
 
 
 def test_a_librarys_lists_are_for_others(found, tmp_path):
-    (tmp_path / "lib.rspec").write_text('$IN = "in";; $SPARE = "at";;')
+    (tmp_path / "lib.rspec").write_text('$IN = "in";; $SPARE = "at";; x ==> @X @pre-NE "x";;')
     rules = 'import "lib.rspec";; r ==> AT @post-NE @ORG:org $IN @LOC:loc;;'
     assert found(rules) == found(rules, "lib.rspec") == found(rules, ".") == []
+    assert found(f"// {rules}", "lib.rspec") == ["nothing uses `$IN`", "nothing uses `$SPARE`"]
 
 
 def test_imported_files_are_checked_unless_they_are_shipped(relc, found, tmp_path):

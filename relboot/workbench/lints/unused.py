@@ -1,10 +1,16 @@
 """Lints for names that nothing uses."""
 
+import os
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from relboot.compiler import normal as n
+from relboot.compiler.loading import RuleFile
 from relboot.diagnostics import Diagnostic
+from relboot.errors import RelbootError
 from relboot.syntax import ast
+from relboot.syntax.parser import read_bytes
 from relboot.workbench.lints.subject import Subject, warning
 
 
@@ -23,8 +29,9 @@ def unused_list(subject: Subject) -> Iterator[Diagnostic]:
         if not lists or not has_rules or file in imported:
             continue
         used = {node.name for node in ast.walk(file.syntax) if isinstance(node, ast.Named)}
-        for each in (each for each in lists if each.name not in used):
-            yield warning("unused-list", f"nothing uses `${each.name}`", each.name_span, "remove it")
+        unused = [each for each in lists if each.name not in used]
+        if unused and not _is_imported_nearby(file):
+            yield from (warning("unused-list", f"nothing uses `${e.name}`", e.name_span, "remove it") for e in unused)
 
 
 def unused_capture(subject: Subject) -> Iterator[Diagnostic]:
@@ -45,6 +52,18 @@ def unused_capture(subject: Subject) -> Iterator[Diagnostic]:
             if isinstance(node, ast.Capture) and node.name not in used and node.span not in reported:
                 mend = _mend(entry.rules[0], node.name)
                 yield warning("unused-capture", f"nothing uses the capture `{node.name}`", node.span, mend)
+
+
+def _is_imported_nearby(file: RuleFile) -> bool:
+    """A file is often checked alone, as an editor does, while one in its folder imports it."""
+    if not (path := file.source.path):
+        return False
+    statement = re.compile(rb'^[^/\n]*\bimport\s*"(?:\./)?%s"' % re.escape(os.fsencode(path.name)), re.MULTILINE)
+    for other in path.parent.glob("*.rspec"):
+        with suppress(RelbootError):
+            if other.is_file() and statement.search(read_bytes(other)):
+                return True
+    return False
 
 
 def _mend(rule: n.Rule, name: str) -> str:

@@ -1,0 +1,1 @@
+"""The language server. Only `server` and `protocol` know the protocol; the others deal in spans and text."""
