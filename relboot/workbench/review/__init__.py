@@ -1,0 +1,1 @@
+"""How good the results are, from a person's verdicts on a sample."""

@@ -1,0 +1,36 @@
+"""Takes verdicts one key at a time."""
+
+from collections.abc import Callable, Sequence
+
+from relboot.runtime.output import one_line
+from relboot.workbench.report.terminal import Emphasis, marked_sentence, statement
+from relboot.workbench.review.sample import Sample
+from relboot.workbench.review.store import Store
+
+_QUESTION = "Does the sentence say so?  [y]es  [n]o  [s]kip  [u]ndo  [q]uit "
+_KEYS = ("y", "n", "s", "u", "q")
+
+
+def interview(
+    sample: Sample,
+    keys: Sequence[str],
+    store: Store,
+    read_key: Callable[[], str],
+    show: Callable[[str], object],
+    emphasis: Emphasis,
+) -> None:
+    """The rule and the score are not shown, so that they cannot sway the verdict."""
+    place = 0
+    while place < len(keys):
+        fact = sample.facts[keys[place]]
+        show(f"\n{place + 1}/{len(keys)}  {one_line(fact.doc)}\n")
+        show(f"  {marked_sentence(fact, emphasis)}\n  {emphasis(statement(fact))}\n{_QUESTION}")
+        while (key := read_key().lower()) not in _KEYS:
+            pass
+        show(f"{key}\n")
+        if key == "q":
+            return
+        if key == "u":
+            place = max(place - 1, 0)
+        store.record(sample.facts, {keys[place]: {"y": True, "n": False}.get(key)})
+        place += key != "u"

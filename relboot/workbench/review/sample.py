@@ -1,0 +1,79 @@
+"""A stratified sample that can be stopped, resumed and carried across edits of the rules.
+
+A hash of the seed and the result puts each stratum in a random order, whatever else it holds. The sample is the first
+few of each. So a result that was drawn before an edit is most often drawn after it, and needs no second verdict.
+"""
+
+import hashlib
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Iterator, Mapping
+
+import msgspec
+
+from relboot.runtime.facts import Fact
+
+_OWN_STRATA = 12
+# Between equal shares (0), which suit the comparison of rules, and proportional ones (1), which suit the total.
+_SHARE_POWER = 0.75
+
+
+def identity(relation: str, sentence: str, offsets: Mapping[str, tuple[int, int]]) -> str:
+    """The same for the same words of the same sentence, in any document. A spreadsheet cannot take it for a number."""
+    data = msgspec.json.encode([relation, sentence, sorted(offsets.items())])
+    return "r" + hashlib.blake2b(data, digest_size=8).hexdigest()
+
+
+def offsets_of(fact: Fact) -> dict[str, tuple[int, int]]:
+    return {name: (arg.start - fact.sentence_start, arg.end - fact.sentence_start) for name, arg in fact.args.items()}
+
+
+def makers(fact: Fact) -> list[str]:
+    return fact.rules or [fact.source]
+
+
+class Sample:
+    """`facts` are the distinct results by their identity; `strata` hold those identities in the order of drawing."""
+
+    def __init__(self, facts: Iterable[Fact], seed: int = 0) -> None:
+        self.facts: dict[str, Fact] = {}
+        for fact in facts:
+            self.facts.setdefault(identity(fact.relation, fact.sentence, offsets_of(fact)), fact)
+        self._seed = seed
+        self.strata = [sorted(stratum, key=self._lot) for stratum in sorted(self._strata(), key=len, reverse=True)]
+
+    def _lot(self, key: str) -> bytes:
+        return hashlib.blake2b(f"{self._seed} {key}".encode(), digest_size=8).digest()
+
+    def _strata(self) -> Iterable[list[str]]:
+        """One for each of the busiest rules; then, by relation, one for the rest of each source."""
+        counts = Counter(rule for fact in self.facts.values() for rule in makers(fact))
+        credited = {key: max(makers(fact), key=counts.__getitem__) for key, fact in self.facts.items()}
+        of_rules = Counter(rule for key, rule in credited.items() if self.facts[key].source == "rule")
+        busiest = {rule for rule, _ in of_rules.most_common(_OWN_STRATA)}
+        strata = defaultdict(list)
+        for key, fact in self.facts.items():
+            strata[fact.relation, fact.source, credited[key] in busiest and credited[key]].append(key)
+        return strata.values()
+
+    def queue(self, judged: Container[str]) -> Iterator[str]:
+        """The results without a verdict, in an order of which every beginning is a stratified sample."""
+        turns = heapq.merge(*map(_turns, self.strata), key=lambda turn: turn[0])
+        return (key for _, key in turns if key not in judged)
+
+    def drawn(self, judged: Container[str]) -> set[str]:
+        """The judged results that count: in each stratum, as far as at least half have a verdict.
+
+        That lets in the sample despite skips, and keeps out stray verdicts that were chosen in some other way.
+        """
+        drawn: set[str] = set()
+        for stratum in self.strata:
+            places = [place for place, key in enumerate(stratum) if key in judged]
+            count = max((count for count, place in enumerate(places, 1) if 2 * count > place), default=0)
+            drawn.update(stratum[place] for place in places[:count])
+        return drawn
+
+
+def _turns(stratum: list[str]) -> Iterator[tuple[float, str]]:
+    share = len(stratum) ** _SHARE_POWER
+    return ((place / share, key) for place, key in enumerate(stratum))
