@@ -91,5 +91,5 @@ def _writer(output_format: str | None, rule_set: "RuleSet", kept: Sequence[str],
         case "html":
             from relboot.workbench.report.page import Page
 
-            return Page(out, ", ".join(relation.name for relation in rule_set.relations))
+            return Page(out, rule_set.relations[0].name if len(rule_set.relations) == 1 else "Facts")
     return output.JsonLines(out)
