@@ -6,6 +6,7 @@ from pathlib import Path
 
 from relboot.compiler import checks, forests
 from relboot.compiler import normal as n
+from relboot.compiler.allowances import without_allowed
 from relboot.compiler.loading import Loader, RuleFile
 from relboot.compiler.patterns import Normaliser
 from relboot.compiler.scope import Place, Resolved, Scope
@@ -87,5 +88,5 @@ class _Front:
             self.statements.compile()
 
     def finish(self, rule_set: n.RuleSet) -> Compilation:
-        warnings = self.log.finish()
+        warnings = tuple(without_allowed(self.log.finish(), self.files))
         return Compilation(rule_set, warnings, self.files, self.statements.origins, self.statements.declarations)

@@ -128,6 +128,12 @@ def test_silencing(found, text, codes):
     assert found(f"{IN};;\n{text}", field="code") == codes
 
 
+def test_compile_heeds_a_silencing_comment_too(relc):
+    for comment, warns in (("", True), ("// allow: unknown-pos", False)):
+        relc(f'x ==> @X @pre-NE "a" [pos=NN];; {comment}')
+        assert ("unknown-pos" in CliRunner().invoke(main, ["compile", "a.rspec"]).stderr) == warns
+
+
 def test_a_librarys_lists_are_for_others(found, tmp_path):
     (tmp_path / "lib.rspec").write_text('$IN = "in";; $SPARE = "at";; x ==> @X @pre-NE "x";;')
     rules = 'import "lib.rspec";; r ==> AT @post-NE @ORG:org $IN @LOC:loc;;'

@@ -143,8 +143,14 @@ def test_not_redundant(one, other):
     assert not flagged("redundant-rule", f"one ==> {one};;\nother ==> {other};;")
 
 
+def test_overlapping_macros_of_one_expand_are_not_compared():
+    macros = 'macro A ==> SPAN @pre-NE @word:x;; macro B ==> SPAN @pre-NE @word:x "now";;'
+    assert not flagged("redundant-rule", macros + 'expand {A B} with { @word = "cat" };;')
+    assert flagged("redundant-rule", macros + 'expand A with { @word = "cat" };; expand B with { @word = "cat" };;')
+
+
 def test_a_comparison_past_the_budget_is_silent():
-    gaps = '_{0,60} "a" _{0,60} "b" _{0,60}'
+    gaps = '_{0,200} "a" _{0,200} "b"'
     text = f'a ==> SPAN @pre-NE "c":x {gaps} "e";; b ==> SPAN @pre-NE "c":x {gaps} "e" "f";;'
     assert not flagged("redundant-rule", text)
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from itertools import combinations, islice
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -45,7 +46,7 @@ def conflicting_roles(subject: Subject) -> Iterator[Diagnostic]:
     outcomes = try_cases(subject.rule_set, cases, subject.annotator)
     reported = set()
     for (rule, other, sentence), *pair in zip(suspects, outcomes[::2], outcomes[1::2], strict=True):
-        key = frozenset(subject.compilation.origins[each.name].statement.span for each in (rule, other))
+        key = frozenset(subject.statement(each).span for each in (rule, other))
         if key in reported or not (clash := _clash(*pair)):
             continue
         reported.add(key)
@@ -90,15 +91,16 @@ def _may_align(own: list[str], others: list[str], swap: Mapping[str, str], level
     return not is_plain or [name for name in own if name in shared] == [name for name in swapped if name in shared]
 
 
-def _witness(
-    rule: n.Rule, other: n.Rule, swap: Mapping[str, str], types: Types, bound: Mapping[str, list[str]]
-) -> str | None:
+def _witness(rule: n.Rule, other: n.Rule, swap: Mapping[str, str], types: Types, bound: Mapping[str, list[str]]) -> str:
     names = set(bound[rule.name]) & {swap.get(name, name) for name in bound[other.name]}
     alike = {name: types[name] or (types[swap[name]] if name in names and name in swap else None) for name in types}
-    return witness(rule.pattern, _renamed(other.pattern, swap), rule.level, alike, names)
+    return witness(rule, _renamed(other.pattern, *swap), alike, names, names & swap.keys())
 
 
-def _renamed(form: n.Pattern | n.Trees, swap: Mapping[str, str]) -> n.Pattern | n.Trees:
+@lru_cache(maxsize=1024)
+def _renamed(form: n.Pattern | n.Trees, one: str, other: str) -> n.Pattern | n.Trees:
+    swap = {one: other, other: one}
+
     def node(old: n.Node) -> n.Node:
         branches = tuple(replace(branch, node=node(branch.node)) for branch in old.branches)
         return n.Node(old.test, tuple(swap.get(name, name) for name in old.captures), branches)

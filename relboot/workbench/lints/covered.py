@@ -1,8 +1,7 @@
 """Lints for a rule whose every match is also another rule's."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
-from operator import eq
+from collections.abc import Collection, Iterator, Sequence
 
 from relboot.compiler import normal as n
 from relboot.compiler.bindings import always_bound, capture_names
@@ -11,7 +10,7 @@ from relboot.compiler.slots import WHOLE_MATCH
 from relboot.diagnostics import Diagnostic, Note
 from relboot.text.batch import Layer
 from relboot.text.document import Sentence
-from relboot.workbench.lints.automata import Automaton, OverBudget, Position, shortest_text
+from relboot.workbench.lints.automata import OverBudget, Position, automaton, shortest_text
 from relboot.workbench.lints.neighbours import Neighbours
 from relboot.workbench.lints.subject import Subject, capturing_result, warning
 from relboot.workbench.lints.trees import Embedding
@@ -30,16 +29,8 @@ def redundant_rule(subject: Subject) -> Iterator[Diagnostic]:
     for rule in subject.live_rules:
         rivals[rule.yields, rule.level, None if rule.yields == "entity" else rule.target].append(rule)
     for rules in (each for each in rivals.values() if len(each) > 1):
-        neighbours, order = Neighbours(rules), {rule.name: place for place, rule in enumerate(rules)}
-        # From the last up, so that of equal rules the first is kept.
-        for rule in filter(subject.is_own, reversed(rules)):
-            for other in neighbours.of(rule, subject.types(rule)):
-                if other.name not in order or not _may_replace(other, rule, order[other.name] < order[rule.name]):
-                    continue
-                if (proviso := _covers(other, rule, _results_of(rule, subject), subject)) is not None:
-                    del order[rule.name]
-                    yield _redundancy(rule, other, proviso, subject)
-                    break
+        for rule, wider, proviso in _replaceable(rules, subject):
+            yield _redundancy(rule, wider, proviso, subject)
 
 
 def always_vetoed(subject: Subject) -> Iterator[Diagnostic]:
@@ -64,6 +55,22 @@ def always_vetoed(subject: Subject) -> Iterator[Diagnostic]:
                 message = f"the veto `{veto.name}` removes everything that `{rule.name}` finds"
                 note = Note("the veto is here", subject.span(veto))
                 yield warning("always-vetoed", message, subject.span(rule), "narrow the veto, or remove the rule", note)
+                break
+
+
+def _replaceable(rules: Sequence[n.Rule], subject: Subject) -> Iterator[tuple[n.Rule, n.Rule, str]]:
+    """From the last up, so that of equal rules the first is kept."""
+    neighbours, kept = Neighbours(rules), {rule.name: place for place, rule in enumerate(rules)}
+    for rule in filter(subject.is_own, reversed(rules)):
+        names = _results_of(rule, subject)
+        for other in neighbours.of(rule, subject.types(rule)):
+            # That the macros of one `expand` overlap is nothing for its author to mend.
+            if other.name not in kept or subject.statement(other) is subject.statement(rule):
+                continue
+            is_fit = _may_replace(other, rule, kept[other.name] < kept[rule.name])
+            if is_fit and (proviso := _covers(other, rule, names, subject)) is not None:
+                del kept[rule.name]
+                yield rule, other, proviso
                 break
 
 
@@ -127,8 +134,7 @@ def _includes(wide: n.Rule, narrow: n.Rule, names: Collection[str], implication:
         return letter == position
 
     try:
-        whole, sought = (Automaton(pattern, narrow.level, types, names) for pattern in (inner, outer))
-        letters = list(dict.fromkeys(whole.positions.values()))
-        return shortest_text(whole, sought, letters, (eq, implies), found=False) is None
+        whole, sought = (automaton(pattern, narrow.level, types, names, guards=True) for pattern in (inner, outer))
+        return shortest_text(whole, sought, whole.positions, implies, found=False) is None
     except OverBudget:
         return False

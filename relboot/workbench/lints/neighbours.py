@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 
 from relboot.compiler import normal as n
 from relboot.compiler.needs import Need, needs_of
@@ -13,6 +13,7 @@ from relboot.spelling import term
 from relboot.workbench.lints.units import Types, first_term, stems
 
 MAX_NEIGHBOURS = 40
+MAX_WITH_EQUAL_NEEDS = 12
 
 
 @dataclass
@@ -35,11 +36,13 @@ class Neighbours:
                 for key in keys:
                     index[key].append(number)
         self._root = _Bucket()
+        self._twins: dict[n.Form, list[n.Rule]] = defaultdict(list)
         for rule, own in zip(rules, needs, strict=True):
             bucket = self._root
             for number in sorted(map(numbers.__getitem__, own)):
                 bucket = bucket.children.setdefault(number, _Bucket())
             bucket.rules.append(rule)
+            self._twins[rule.pattern].append(rule)
         self._met_by_any = cache(self._met_by)
 
     def of(self, rule: n.Rule, types: Types, *, any_term: bool = False) -> Iterator[n.Rule]:
@@ -54,7 +57,8 @@ class Neighbours:
                 met |= self._met_by([term(form.value)])
             elif isinstance(form, n.IsEntity):
                 met.update(self._by_type.get(form.label, ()))
-        return islice((other for other in self._within(met) if other is not rule), MAX_NEIGHBOURS)
+        others = chain(self._twins.get(rule.pattern, ()), self._within(met))
+        return (other for other in islice(others, MAX_NEIGHBOURS) if other is not rule)
 
     def _met_by(self, terms: Iterable[str]) -> set[int]:
         return {number for each in terms for number in self._by_term.get(each, ())}
@@ -63,5 +67,5 @@ class Neighbours:
         waiting = [self._root]
         while waiting:
             bucket = waiting.pop()
-            yield from bucket.rules
+            yield from bucket.rules[:MAX_WITH_EQUAL_NEEDS]
             waiting += (bucket.children[number] for number in sorted(bucket.children.keys() & met, reverse=True))

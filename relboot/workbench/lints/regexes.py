@@ -2,6 +2,9 @@
 
 import re
 from functools import lru_cache
+from typing import Any
+
+import re2
 
 from relboot.compiler.characters import Ranges
 from relboot.compiler.regex import rewrite
@@ -14,7 +17,7 @@ _LIKELY = "aA1bcdefghijklmnopqrstuvwxyzBCDEFGHIJKLMNOPQRSTUVWXYZ234567890-.,"
 _ASCII_ASIDE = 0xF0000
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=8192)
 def sample(source: str) -> str:
     """The shortest, without white space if that can be. A long one is cut."""
     text = _ANCHOR.sub("", rewrite(source, _set_aside))
@@ -22,6 +25,16 @@ def sample(source: str) -> str:
     while changes:
         text, changes = _INNERMOST_GROUP.subn(_best_branch, text)
     return text.translate({_ASCII_ASIDE + point: point for point in range(128)})
+
+
+def matches(regex: str, text: str) -> bool:
+    """`regex` is in RE2's syntax."""
+    return bool(_compiled(regex).fullmatch(text))
+
+
+@lru_cache(maxsize=8192)
+def _compiled(regex: str) -> Any:
+    return re2.compile(regex)
 
 
 def needs_space(source: str) -> bool:

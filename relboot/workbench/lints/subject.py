@@ -72,16 +72,16 @@ class Subject:
 
     def repeats_dead_rule(self, warning: Diagnostic) -> bool:
         """Whether a warning of the compiler only says again why a rule is dead."""
-        span = warning.span
-        return warning.code in ("never-matches", "wrong-type") and any(
-            dead.source is span.source and dead.start <= span.start < dead.end for dead in self._dead_statements
-        )
+        return warning.code in ("never-matches", "wrong-type") and warning.span in self._dead_places
 
     def is_own(self, rule: n.Rule) -> bool:
         return self.span(rule).source in self._sources
 
     def span(self, rule: n.Rule) -> Span:
         return self.compilation.origins[rule.name].span
+
+    def statement(self, rule: n.Rule) -> ast.Rule | ast.Expand:
+        return self.compilation.origins[rule.name].statement
 
     def relation(self, rule: n.Rule) -> n.Relation | None:
         return None if rule.yields == "entity" else self._relations[rule.target]
@@ -100,8 +100,8 @@ class Subject:
         return {file.source for file in self.files}
 
     @cached_property
-    def _dead_statements(self) -> list[Span]:
-        return [entry.statement.span for entry in self.entries if self.is_dead(entry)]
+    def _dead_places(self) -> set[Span]:
+        return {node.span for entry in filter(self.is_dead, self.entries) for node in ast.walk(entry.statement)}
 
 
 def capturing_result(rule: n.Rule) -> n.Pattern | n.Trees:

@@ -10,6 +10,7 @@ from relboot.compiler.impossible import why_impossible
 from relboot.compiler.predicates import names_denial, names_entity, names_group
 from relboot.compiler.walk import affirmed
 from relboot.spelling import term
+from relboot.workbench.lints.regexes import matches, sample
 
 Types = Mapping[str, str | None]
 _ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("d", ""), ("ed", ""), ("ied", "y"))
@@ -71,8 +72,10 @@ class Implication:
             case _, n.Not(denied):
                 options = denied.tests if isinstance(denied, n.AnyOf) else (denied,)
                 return all(why_impossible(forms.all_of([narrow, option])) for option in options)
-            case n.Equals() | n.Matches(), n.Matches():
-                return bool(why_impossible(n.AllOf((narrow, n.Not(wide)))))
+            case n.Equals() | n.Matches(), n.Matches() if narrow.attribute == wide.attribute:
+                # One string nearly always settles it, at a thousandth of the algebra's cost.
+                text = narrow.value if isinstance(narrow, n.Equals) else sample(narrow.source)
+                return matches(wide.regex, text) and bool(why_impossible(n.AllOf((narrow, n.Not(wide)))))
         return False
 
     def _inflects(self, narrow: n.Terms, wide: n.Terms) -> bool:

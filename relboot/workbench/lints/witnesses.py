@@ -1,16 +1,14 @@
 """Makes up a sentence that two patterns should both match. Only the real matcher can say whether they do."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence, Set
 from functools import lru_cache
 from typing import NamedTuple
-
-import re2
 
 from relboot.compiler import normal as n
 from relboot.compiler.walk import affirmed, descend
 from relboot.spelling import term
-from relboot.workbench.lints.automata import Automaton, Edge, OverBudget, Position, shortest_text
-from relboot.workbench.lints.regexes import sample
+from relboot.workbench.lints.automata import Automaton, OverBudget, Position, automaton, shortest_text
+from relboot.workbench.lints.regexes import matches, sample
 from relboot.workbench.lints.trees import Embedding
 from relboot.workbench.lints.units import Take, Types, first_term
 
@@ -32,35 +30,42 @@ class Specimen(NamedTuple):
     traits: frozenset[str]
 
 
-def witness(
-    first: n.Pattern | n.Trees, second: n.Pattern | n.Trees, level: n.Level, types: Types, names: Collection[str]
-) -> str | None:
-    """With its entities marked. It has only words that `first` names, so it is no mere splice of the two."""
-    hints = [form for form in descend(second) if isinstance(form, n.Words | n.Equals | n.Matches)]
-    if isinstance(first, n.Trees) and isinstance(second, n.Trees):
-        units = _tree_units(first, second, types, names, hints)
-    else:
-        assert not isinstance(first, n.Trees) and not isinstance(second, n.Trees)
-        try:
-            whole, sought = (Automaton(each, level, types, names, guards=False) for each in (first, second))
-            units = _linear_units(whole, sought, hints)
-        except OverBudget:
-            return None
-    return _written(units) if units else None
+def witness(rule: n.Rule, other: n.Pattern | n.Trees, types: Types, names: Set[str], disputed: Set[str]) -> str:
+    """A sentence, its entities marked, in which both bind `names` alike, and one of `disputed`; or else "".
+
+    It has only words that `rule` names, so it is no mere splice of the two.
+    """
+    own, hints = rule.pattern, _hints(other)
+    if isinstance(own, n.Trees) and isinstance(other, n.Trees):
+        return _written(_tree_units(own, other, types, names, hints))
+    assert not isinstance(own, n.Trees) and not isinstance(other, n.Trees)
+    try:
+        whole, sought = (automaton(each, rule.level, types, names, guards=False) for each in (own, other))
+        letters = {letter: _entered(letter, whole) for at in whole.positions for letter in _letters(at, hints)}
+        text = shortest_text(whole, sought, letters, _fits, found=True, binding=disputed)
+    except OverBudget:
+        return ""
+    return _written([letter for letter in text or () if isinstance(letter, Specimen)])
 
 
-def _linear_units(whole: Automaton, sought: Automaton, hints: Sequence[n.Test]) -> list[Specimen]:
-    def fits(letter: Specimen | Edge, position: Position) -> bool:
-        if isinstance(letter, Specimen):
-            return isinstance(position, Take) and _passes(letter, position.test)
-        return letter == position
+@lru_cache(maxsize=1024)
+def _hints(pattern: n.Form) -> tuple[n.Test, ...]:
+    return tuple(dict.fromkeys(form for form in descend(pattern) if isinstance(form, n.Words | n.Equals | n.Matches)))
 
-    letters: dict[Specimen | Edge, None] = {}
-    for position in whole.positions.values():
-        if isinstance(position, Take | Edge):
-            letters |= dict.fromkeys(_specimens(position.test, hints) if isinstance(position, Take) else [position])
-    text = shortest_text(whole, sought, list(letters), (fits, fits), found=True)
-    return [letter for letter in text or () if isinstance(letter, Specimen)]
+
+def _letters(position: Position, hints: Sequence[n.Test]) -> Sequence[Specimen | Position]:
+    return _specimens(position.test, hints) if isinstance(position, Take) else [position]
+
+
+@lru_cache(maxsize=8192)
+def _entered(letter: Specimen | Position, whole: Automaton) -> int:
+    return whole.states_where(lambda position: _fits(letter, position))
+
+
+def _fits(letter: Specimen | Position, position: Position) -> bool:
+    if isinstance(letter, Specimen):
+        return isinstance(position, Take) and _passes(letter, position.test)
+    return letter == position
 
 
 def _tree_units(
@@ -77,7 +82,7 @@ def _tree_units(
     def units(node: n.Node) -> Iterator[Specimen]:
         """In the order of a plain clause."""
         test = Take.of(node.test, node.captures, n.Level.POST_DP, types).test
-        head = chosen.get(test) or next(_specimens(test, ()), Specimen("", "", frozenset()))
+        head = chosen.get(test) or next(iter(_specimens(test, ())), Specimen("", "", frozenset()))
         below = [(branch.path[0].labels[0], branch.node) for branch in node.branches if branch.mode != "absent"]
         for role, dependent in (each for role in _BEFORE_THE_HEAD for each in below if each[0] == role):
             yield from units(dependent)
@@ -95,34 +100,44 @@ def _tree_units(
     return list(units(root)) if root else []
 
 
-def _specimens(test: n.Test, hints: Sequence[n.Test]) -> Iterator[Specimen]:
+def _specimens(test: n.Test, hints: Sequence[n.Test]) -> Sequence[Specimen]:
     """Units that pass the test: first those that a hint would take too."""
+    shared = (_shared_term(part, hint) for part in _spelling_tests(test) for hint in hints)
+    return _specimens_with(test, tuple(filter(None, shared)))
+
+
+@lru_cache(maxsize=8192)
+def _specimens_with(test: n.Test, texts: tuple[str, ...]) -> Sequence[Specimen]:
     parts = list(affirmed(test))
-    texts = [text for part in parts for text in _texts(part, hints)]
-    entities = [part.label for part in parts if isinstance(part, n.IsEntity)]
+    entities = dict.fromkeys(["", *(part.label for part in parts if isinstance(part, n.IsEntity))])
     traits = frozenset(part.trait for part in parts if isinstance(part, n.Has))
-    for text in dict.fromkeys(["", *texts]):
-        for entity in dict.fromkeys(["", *entities]):
-            if _passes(specimen := Specimen(text, entity, traits), test):
-                yield specimen
+    spellings = dict.fromkeys(["", *texts, *map(_spelling, _spelling_tests(test))])
+    specimens = (Specimen(text, entity, traits) for text in spellings for entity in entities)
+    return [specimen for specimen in specimens if _passes(specimen, test)]
 
 
-def _texts(test: n.Test, hints: Iterable[n.Test]) -> Iterator[str]:
+@lru_cache(maxsize=8192)
+def _spelling_tests(test: n.Test) -> list[n.Words | n.Equals | n.Matches]:
+    parts = (part for part in affirmed(test) if isinstance(part, n.Words | n.Equals | n.Matches))
+    return [part for part in parts if isinstance(part, n.Words) or part.attribute not in ("pos", "tag")]
+
+
+def _spelling(test: n.Words | n.Equals | n.Matches) -> str:
     if isinstance(test, n.Words):
-        shared = (_shared_term(test.terms, hint) for hint in hints)
-        yield from (*filter(None, shared), first_term(test.terms))
-    elif isinstance(test, n.Equals | n.Matches) and test.attribute not in ("pos", "tag"):
-        shared = (_shared_term(hint.terms, test) for hint in hints if isinstance(hint, n.Words))
-        yield from (*filter(None, shared), test.value if isinstance(test, n.Equals) else sample(test.source))
+        return first_term(test.terms)
+    return test.value if isinstance(test, n.Equals) else sample(test.source)
 
 
 @lru_cache(maxsize=4096)
-def _shared_term(terms: n.Terms, test: n.Test) -> str | None:
-    if isinstance(test, n.Words):
-        return min(terms & test.terms, default=None)
-    return min((each for each in terms if _passes(Specimen(each, "", frozenset()), test)), default=None)
+def _shared_term(one: n.Test, other: n.Test) -> str | None:
+    if not isinstance(one, n.Words):
+        return _shared_term(other, one) if isinstance(other, n.Words) else None
+    if isinstance(other, n.Words):
+        return min(one.terms & other.terms, default=None)
+    return min((each for each in one.terms if _passes(Specimen(each, "", frozenset()), other)), default=None)
 
 
+@lru_cache(maxsize=1 << 16)
 def _passes(unit: Specimen, test: n.Test) -> bool:
     """What only the model knows is taken to pass."""
     match test:
@@ -135,7 +150,7 @@ def _passes(unit: Specimen, test: n.Test) -> bool:
         case n.Equals(_, value):
             return unit.text == value
         case n.Matches(_, regex):
-            return bool(unit.text and re2.fullmatch(regex, unit.text))
+            return bool(unit.text) and matches(regex, unit.text)
         case n.Has("passive" | "negated" as trait):
             return trait in unit.traits
         case n.Has("NG"):
