@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
 
 from relboot.files import cache_folder
 
@@ -17,11 +19,33 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # A kernel allocates nothing: its caller brings every array. That lets numba leave out reference counting,
 # which otherwise costs more than the matching.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_PART_OPTIONS: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
 _PACKAGE = Path(__file__).parent
 _SHARED_CONSTANTS = (_PACKAGE / "kernel.py", _PACKAGE / "text" / "batch.py", _PACKAGE / "compiler" / "tables.py")
 
 # Gives an array's int32 the type of other integers, so that what takes both is compiled once.
 wide = cast(Callable[[Any], int], np.int64)
+# Says that an index is not negative, which spares the code that would count from the end.
+index = cast(Callable[[Any], int], np.uint64)
+
+
+class _FirstRun(event.Listener):
+    """Tells a person at a terminal what they are waiting for."""
+
+    told = False
+
+    def on_start(self, event: Any) -> None:
+        if not self.told and event.data["dispatcher"].__module__.startswith("relboot.") and sys.stderr.isatty():
+            print(
+                "Compiling kernels for this machine. It happens once, and takes up to half a minute.", file=sys.stderr
+            )
+            self.told = True
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _FirstRun())  # type: ignore[no-untyped-call]
 
 
 @cache
@@ -45,9 +69,9 @@ def kernel(function: Function) -> Function:
 
 def callee(function: Function) -> Function:
     """A part of a kernel that is compiled once and called."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, numba.njit(**_PART_OPTIONS)(function))
 
 
 def inlined(function: Function) -> Function:
     """A part of a kernel that is too small to be worth a call."""
-    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, numba.njit(forceinline=True, **_PART_OPTIONS)(function))

@@ -31,24 +31,24 @@ class Terms(frozenset[str]):
     """Literals as `spelling.term` gives them. A type of its own, so that a file stores a long list once."""
 
 
-class Words(Form):
+class Words(Form, frozen=True):
     """Any one of some literals. The only test that may take several units."""
 
     terms: Terms
 
 
-class IsEntity(Form):
+class IsEntity(Form, frozen=True):
     label: str
 
 
-class Equals(Form):
+class Equals(Form, frozen=True):
     """`lower` compares under `spelling.fold`, and its value is folded already; the others compare exactly."""
 
     attribute: Attribute
     value: str
 
 
-class Matches(Form):
+class Matches(Form, frozen=True):
     """The whole attribute matches `regex`, which is in RE2's syntax. `source` is what the person wrote."""
 
     attribute: Attribute
@@ -56,21 +56,21 @@ class Matches(Form):
     source: str
 
 
-class Has(Form):
+class Has(Form, frozen=True):
     trait: Trait
 
 
-class Not(Form):
+class Not(Form, frozen=True):
     test: Test
 
 
-class AllOf(Form):
+class AllOf(Form, frozen=True):
     """With no tests, any unit."""
 
     tests: tuple[Test, ...]
 
 
-class AnyOf(Form):
+class AnyOf(Form, frozen=True):
     tests: tuple[Test, ...]
 
 
@@ -78,38 +78,38 @@ Test = Words | IsEntity | Equals | Matches | Has | Not | AllOf | AnyOf
 ANY_UNIT = AllOf(())
 
 
-class Unit(Form):
+class Unit(Form, frozen=True):
     test: Test
 
 
-class Series(Form):
+class Series(Form, frozen=True):
     """With no items, the empty match."""
 
     items: tuple[Pattern, ...]
 
 
-class Choice(Form):
+class Choice(Form, frozen=True):
     """With no branches, no match at all."""
 
     branches: tuple[Pattern, ...]
 
 
-class Repeat(Form):
+class Repeat(Form, frozen=True):
     item: Pattern
     least: int
     most: int | None
 
 
-class Capture(Form):
+class Capture(Form, frozen=True):
     name: str
     item: Pattern
 
 
-class Anchor(Form):
+class Anchor(Form, frozen=True):
     side: Literal["start", "end"]
 
 
-class Look(Form):
+class Look(Form, frozen=True):
     """Holds no capture."""
 
     side: Literal["ahead", "behind"]
@@ -120,7 +120,7 @@ class Look(Form):
 Pattern = Unit | Series | Choice | Repeat | Capture | Anchor | Look
 
 
-class Step(Form):
+class Step(Form, frozen=True):
     """One link with any of the labels: a `text.batch.Role` by its name, or else a label of the parser."""
 
     labels: tuple[str, ...]
@@ -128,7 +128,7 @@ class Step(Form):
     repeat: Literal["", "*", "+"] = ""
 
 
-class Branch(Form):
+class Branch(Form, frozen=True):
     """`PP[word node]` is a Complement branch to `word`, which has a Target branch to `node`."""
 
     path: tuple[Step, ...]
@@ -136,7 +136,7 @@ class Branch(Form):
     mode: Literal["required", "optional", "absent"] = "required"
 
 
-class Node(Form):
+class Node(Form, frozen=True):
     """Under an absent branch, nodes hold no captures."""
 
     test: Test
@@ -144,34 +144,34 @@ class Node(Form):
     branches: tuple[Branch, ...] = ()
 
 
-class Trees(Form):
+class Trees(Form, frozen=True):
     """A `@post-DP` pattern: any one of these trees."""
 
     roots: tuple[Node, ...]
 
 
-class CaptureValue(Form):
+class CaptureValue(Form, frozen=True):
     capture: str
     attribute: Literal["text", "lemma"]
 
 
-class Action(Form):
+class Action(Form, frozen=True):
     field: str
     value: str | int | float | CaptureValue
 
 
-class Argument(Form):
+class Argument(Form, frozen=True):
     name: str
     entity_type: str | None = None
     optional: bool = False
 
 
-class Relation(Form):
+class Relation(Form, frozen=True):
     name: str
     arguments: tuple[Argument, ...]
 
 
-class Rule(Form):
+class Rule(Form, frozen=True):
     """`target` is a relation's name or an entity type. `name` is as results give it: `file.rule`."""
 
     name: str
@@ -184,7 +184,7 @@ class Rule(Form):
     actions: tuple[Action, ...] = ()
 
 
-class Fallback(Form):
+class Fallback(Form, frozen=True):
     """`scorer` is the content of the scorer's file. Without a threshold, the scorer's own holds."""
 
     name: str
@@ -193,7 +193,7 @@ class Fallback(Form):
     threshold: float | None = None
 
 
-class RuleSet(Form):
+class RuleSet(Form, frozen=True):
     """Rules are in source order, an imported file's before the importer's."""
 
     relations: tuple[Relation, ...]

@@ -1,5 +1,6 @@
 """The tables that the compiler writes and the kernels read. Each is an int32 matrix; the constants name its columns."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -57,13 +58,13 @@ class Lists(NamedTuple):
     items: Ints
 
 
-def lists(rows: list[list[int]]) -> Lists:
+def lists(rows: Sequence[Sequence[int]]) -> Lists:
     bounds = np.zeros(len(rows) + 1, np.int32)
     np.cumsum([len(row) for row in rows], out=bounds[1:])
     return Lists(bounds, np.fromiter((item for row in rows for item in row), np.int32, bounds[-1]))
 
 
-def matrix(rows: list[list[int]] | list[tuple[int, ...]], width: int) -> Ints:
+def matrix(rows: Sequence[Sequence[int]], width: int) -> Ints:
     return np.array(rows, np.int32).reshape(len(rows), width)
 
 

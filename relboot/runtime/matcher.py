@@ -13,9 +13,9 @@ from relboot.runtime.kernels.bind import bind
 from relboot.runtime.kernels.entities import place_entities
 from relboot.runtime.kernels.hashing import map_of
 from relboot.runtime.kernels.hits import HIT_WIDTH
-from relboot.runtime.kernels.lexer import STACK_DEPTH, STACK_WIDTH, find_terms
+from relboot.runtime.kernels.lexer import find_terms, lexer_of
 from relboot.runtime.kernels.pike import MAX_THREADS, Machine, PikeScratch
-from relboot.runtime.kernels.scan import Alphabet, Automaton, ScanScratch, scan, scan_for_trees
+from relboot.runtime.kernels.scan import Alphabet, ScanScratch, automaton_of, scan, scan_for_trees
 from relboot.runtime.kernels.sheet import (
     CANDIDATE,
     GAVE_UP,
@@ -31,7 +31,7 @@ from relboot.runtime.kernels.sheet import (
 )
 from relboot.runtime.kernels.threads import CAPTURES
 from relboot.runtime.kernels.trees import Forest, Parse, TreeScratch, bind_trees
-from relboot.runtime.kernels.trie import Trie, first_nodes, trie_of
+from relboot.runtime.kernels.trie import Trie, entries_of, trie_of
 from relboot.runtime.kernels.units import groups_of, units_of
 from relboot.runtime.strings import StringTests
 from relboot.text.batch import Batch, Ints, Layer, Role
@@ -86,8 +86,7 @@ class Matcher:
         owners = np.repeat(np.arange(len(list_sizes), dtype=np.int32), list_sizes)
         self._questions = Questions(tables.tests, map_of(owners, tables.word_lists.items))
         self._alphabet = Alphabet(1 + len(tables.entity_types), tables.lists_by_term)
-        edges = tables.scan_edges
-        self._automaton = Automaton(edges, map_of(edges[:, t.SOURCE], edges[:, t.SYMBOL]), tables.scan_accepts)
+        self._automaton = automaton_of(tables.scan_edges, tables.scan_accepts)
         self._type_symbols = {entity_type: symbol for symbol, entity_type in enumerate(tables.entity_types, 1)}
         self._link_labels = {label: place for place, label in enumerate(tables.parser_labels, len(Role))}
         self._span_columns = 2 * max(tables.slot_types.shape[1], 1)
@@ -121,10 +120,9 @@ class Matcher:
     def _sheet(self, level: int, trie: Trie, levels: _Levels) -> Sheet:
         batch, units = levels.batch, levels.units
         groups = levels.groups if level >= t.POST_SP else _room(0, 0)
-        spellings, stack = batch.words.spellings, np.empty((STACK_DEPTH, STACK_WIDTH), np.int64)
+        lexer = lexer_of(trie, batch.words.spellings, entries_of(trie, batch.words.spellings))
         hit_bounds = _room(len(units) + 1)
-        text = level, batch.bounds, batch.tokens, units, groups
-        find = partial(find_terms, *text, trie, spellings, first_nodes(trie, spellings), stack, hit_bounds)
+        find = partial(find_terms, level, batch.bounds, batch.tokens, units, groups, lexer, hit_bounds)
         hits = _with_room(3 * len(units), HIT_WIDTH, find)
         types = np.array([self._type_symbols.get(label, 0) for label in batch.labels], np.int32)
         return Sheet(level, batch.bounds, units, groups, types, hit_bounds, hits)

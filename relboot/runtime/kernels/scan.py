@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from relboot.compiler import tables as t
 from relboot.kernel import inlined, kernel, wide
 from relboot.runtime.kernels import FULL
-from relboot.runtime.kernels.hashing import look_up
+from relboot.runtime.kernels.hashing import look_up, map_of
 from relboot.runtime.kernels.hits import HIT_TERM, HIT_TO
 from relboot.runtime.kernels.sheet import (
     CANDIDATE,
@@ -30,7 +32,16 @@ class Alphabet(NamedTuple):
 class Automaton(NamedTuple):
     edges: Ints
     first_edges: Ints  # by state and symbol
+    any_edges: Ints  # by state: the same for ANY_SYMBOL, which is asked at every step
     accepts: t.Lists
+
+
+def automaton_of(edges: Ints, accepts: t.Lists) -> Automaton:
+    any_edges = np.full(len(accepts.bounds), -1, np.int32)
+    rows = np.flatnonzero(edges[:, t.SYMBOL] == t.ANY_SYMBOL)
+    states, firsts = np.unique(edges[rows, t.SOURCE], return_index=True)
+    any_edges[states] = rows[firsts]
+    return Automaton(edges, map_of(edges[:, t.SOURCE], edges[:, t.SYMBOL]), any_edges, accepts)
 
 
 class ScanScratch(NamedTuple):
@@ -85,6 +96,14 @@ def _gather_live(scratch: ScanScratch, arrival: int) -> int:
 
 
 @inlined
+def _is_idle(sheet: Sheet, scratch: ScanScratch, at: int, position: int) -> bool:
+    """No match is under way, and there is no word or entity to start one."""
+    head = sheet.groups[at, HEAD] if sheet.level == t.POST_SP else at
+    words = sheet.hit_bounds[at + 1] - sheet.hit_bounds[at]
+    return not (words | type_symbol(sheet, at) | type_symbol(sheet, head) | (scratch.arrivals[position] + 1))
+
+
+@inlined
 def _wait(scratch: ScanScratch, count: int, state: int, began: int, position: int) -> int:
     if count < len(scratch.waiting):
         scratch.waiting[count, 0], scratch.waiting[count, 1] = state, began
@@ -105,6 +124,8 @@ def scan(sheet: Sheet, alphabet: Alphabet, automaton: Automaton, root: int, scra
             scratch.arrivals[position] = -1
         at, waiting = base, 0
         while True:
+            while automaton.any_edges[root] < 0 and at < limit and _is_idle(sheet, scratch, at, at - base):
+                at = unit_end(sheet, at)
             lives = _gather_live(scratch, scratch.arrivals[at - base])
             for place in range(lives):
                 for item in range(accepts.bounds[live[place, 0]], accepts.bounds[live[place, 0] + 1]):
@@ -132,7 +153,7 @@ def scan(sheet: Sheet, alphabet: Alphabet, automaton: Automaton, root: int, scra
                     if symbol == _STAY:
                         waiting = _wait(scratch, waiting, state, began, position)
                         continue
-                    edge = look_up(automaton.first_edges, state, symbol)
+                    edge = look_up(automaton.first_edges, state, symbol) if symbol else automaton.any_edges[state]
                     while 0 <= edge < len(edges) and edges[edge, t.SOURCE] == state and edges[edge, t.SYMBOL] == symbol:
                         waiting = _wait(scratch, waiting, edges[edge, t.TARGET], began, position)
                         edge += 1

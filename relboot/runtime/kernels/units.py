@@ -49,6 +49,11 @@ def _find_units(bounds: Ints, entity: Ints, flags: Ints, units: Ints) -> None:
         past_aside = start
         while start < stop:
             label, end = entity[start], start + 1
+            if not label | flags[start] & ASIDE:
+                units[start, UNIT_FROM], units[start, UNIT_TO] = start, end
+                units[start, LABEL], units[start, PAST_ASIDE] = 0, start
+                start = end
+                continue
             while label and end < stop and entity[end] == label and not flags[end] & ENTITY_START:
                 end += 1
             past_aside = max(past_aside, start)
