@@ -16,7 +16,7 @@ from relboot.workbench.check_notation import marked_passage, show_arguments
 from relboot.workbench.lints.neighbours import Neighbours
 from relboot.workbench.lints.subject import Subject, warning
 from relboot.workbench.lints.units import Types
-from relboot.workbench.lints.witnesses import witness
+from relboot.workbench.lints.witnesses import rewritten, witness
 
 if TYPE_CHECKING:
     from relboot.workbench.check_trial import Outcome
@@ -105,17 +105,10 @@ def _renamed(form: n.Pattern | n.Trees, one: str, other: str) -> n.Pattern | n.T
         branches = tuple(replace(branch, node=node(branch.node)) for branch in old.branches)
         return n.Node(old.test, tuple(swap.get(name, name) for name in old.captures), branches)
 
-    def pattern(old: n.Pattern) -> n.Pattern:
-        match old:
-            case n.Capture(name, item):
-                return n.Capture(swap.get(name, name), pattern(item))
-            case n.Repeat():
-                return replace(old, item=pattern(old.item))
-            case n.Series(parts) | n.Choice(parts):
-                return type(old)(tuple(map(pattern, parts)))
-        return old
+    def capture(old: n.Pattern) -> n.Pattern:
+        return n.Capture(swap.get(old.name, old.name), old.item) if isinstance(old, n.Capture) else old
 
-    return n.Trees(tuple(map(node, form.roots))) if isinstance(form, n.Trees) else pattern(form)
+    return n.Trees(tuple(map(node, form.roots))) if isinstance(form, n.Trees) else rewritten(form, capture)
 
 
 def _clash(first: "Outcome", second: "Outcome") -> tuple[dict[str, str], dict[str, str]] | None:

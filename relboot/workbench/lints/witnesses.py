@@ -1,8 +1,10 @@
 """Makes up a sentence that two patterns should both match. Only the real matcher can say whether they do."""
 
-from collections.abc import Collection, Iterator, Sequence, Set
+from collections.abc import Callable, Collection, Iterator, Sequence, Set
 from functools import lru_cache
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from relboot.compiler import normal as n
 from relboot.compiler.walk import affirmed, descend
@@ -40,12 +42,35 @@ def witness(rule: n.Rule, other: n.Pattern | n.Trees, types: Types, names: Set[s
         return _written(_tree_units(own, other, types, names, hints))
     assert not isinstance(own, n.Trees) and not isinstance(other, n.Trees)
     try:
-        whole, sought = (automaton(each, rule.level, types, names, guards=False) for each in (own, other))
+        whole, sought = (automaton(each, rule.level, types, names, guards=False) for each in (_shortened(own), other))
         letters = {letter: _entered(letter, whole) for at in whole.positions for letter in _letters(at, hints)}
         text = shortest_text(whole, sought, letters, _fits, found=True, binding=disputed)
     except OverBudget:
         return ""
     return _written([letter for letter in text or () if isinstance(letter, Specimen)])
+
+
+@lru_cache(maxsize=1024)
+def _shortened(pattern: n.Pattern) -> n.Pattern:
+    """A witness has no use for long gaps, and they multiply the states of the search."""
+
+    def shorten(part: n.Pattern) -> n.Pattern:
+        if isinstance(part, n.Repeat) and part.most is not None:
+            return replace(part, most=min(part.most, max(part.least, 1)))
+        return part
+
+    return rewritten(pattern, shorten)
+
+
+def rewritten(pattern: n.Pattern, change: Callable[[n.Pattern], n.Pattern]) -> n.Pattern:
+    """With `change` applied to each part, from the inside out."""
+    if isinstance(pattern, n.Capture | n.Repeat):
+        pattern = replace(pattern, item=rewritten(pattern.item, change))
+    elif isinstance(pattern, n.Series):
+        pattern = n.Series(tuple(rewritten(item, change) for item in pattern.items))
+    elif isinstance(pattern, n.Choice):
+        pattern = n.Choice(tuple(rewritten(branch, change) for branch in pattern.branches))
+    return change(pattern)
 
 
 @lru_cache(maxsize=1024)
