@@ -10,6 +10,7 @@ from relboot.compiler import normal as n
 from relboot.compiler.lowering import lower
 from relboot.compiler.tables import Program
 from relboot.errors import RelbootError
+from relboot.hmm.scorer_file import validate
 
 if TYPE_CHECKING:
     from relboot.diagnostics import Diagnostic
@@ -29,12 +30,22 @@ def load_program(paths: Sequence[str | Path]) -> tuple[Program, Sequence["Diagno
     from relboot.compiler.front import compile_files  # A run of one compiled file starts without the parser.
 
     compilation = compile_files([path for path in paths if not is_compiled(path)])
+    _check_scorers(compilation.rule_set)
     rule_sets = [*(program.rule_set for program in programs), compilation.rule_set]
     try:
         return lower(_merge(rule_sets) if programs else compilation.rule_set), compilation.warnings
     except CycleError as error:
         types = " and ".join(sorted({f"@{node}" for node in error.args[1] if isinstance(node, str)}))
         raise RelbootError(f"together, these files make the entity types {types} depend on each other") from None
+
+
+def _check_scorers(rule_set: n.RuleSet) -> None:
+    types = {relation.name: tuple(a.entity_type for a in relation.arguments) for relation in rule_set.relations}
+    for fallback in rule_set.fallbacks:
+        try:
+            validate(fallback.scorer, types[fallback.relation])
+        except RelbootError as error:
+            raise RelbootError(f"{fallback.name}: cannot use the scorer of {fallback.relation}: {error}") from None
 
 
 def _merge(rule_sets: Sequence[n.RuleSet]) -> n.RuleSet:

@@ -2,11 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from pathlib import Path
 
 from relboot.compiler.needs import entity_types_used
 from relboot.compiler.normal import RuleSet
 from relboot.compiler.tables import Program
 from relboot.runtime.engine import Backstop, Engine
+from relboot.runtime.fallback import fallback_stages
+from relboot.runtime.known import known_stages
 from relboot.text.model import DEFAULT_MODEL
 
 
@@ -16,9 +19,12 @@ class Job:
     model: str = DEFAULT_MODEL
     min_score: float = 0.0
     fallback: bool = True
+    known: Path | None = None
 
     def engine(self) -> Engine:
-        backstops: list[Backstop] = []
+        rule_set = self.program.rule_set
+        backstops: list[Backstop] = [*known_stages(self.known, rule_set.relations)] if self.known else []
+        backstops += fallback_stages(rule_set) if self.fallback else ()
         return Engine(self.program, min_score=self.min_score, backstops=backstops)
 
 

@@ -1,0 +1,98 @@
+"""Every pair of entities in a corpus that could be a mention of the relation, with its contexts."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from relboot.compiler import normal as n
+from relboot.compiler.lowering import lower
+from relboot.corpus import keys
+from relboot.corpus.candidates import query_for
+from relboot.corpus.repository import Corpus
+from relboot.corpus.shards import Numbers
+from relboot.learn.identity import Identities, plain_name
+from relboot.runtime.contexts import Contexts, Reading
+from relboot.runtime.findings import Binding
+from relboot.runtime.matcher import Matcher
+from relboot.runtime.view import View
+from relboot.spelling import fold
+from relboot.text.batch import Batch
+from relboot.text.document import Sentence
+
+MOST_SENTENCES = 300_000  # Of a corpus with more that hold both types, an even sample is read.
+
+Names = tuple[str, str]
+Types = tuple[str, str]
+
+
+class Candidate(NamedTuple):
+    """`names` are `spelled` as their document resolves them."""
+
+    batch: int
+    sentence: int
+    binding: Binding
+    texts: Names
+    spelled: Names
+    names: Names
+    contexts: Contexts
+
+
+@dataclass
+class Candidates:
+    """`batches` are as the corpus holds them, before any entity rule. `lemmas` are counted by part of speech."""
+
+    types: Types
+    batches: list[Batch] = field(default_factory=list)
+    items: list[Candidate] = field(default_factory=list)
+    identities: Identities = field(default_factory=Identities)
+    lemmas: dict[str, Counter[str]] = field(default_factory=lambda: {"NOUN": Counter(), "VERB": Counter()})
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def sentence(self, item: Candidate) -> Sentence:
+        return self.batches[item.batch].sentences[item.sentence]
+
+    def add(self, batch: Batch, matcher: Matcher) -> None:
+        view = View(matcher.match(batch).batch)
+        for sentence in range(len(batch)):
+            self._add_sentence(view, sentence)
+        self.batches.append(batch)
+        for pos, counts in self.lemmas.items():
+            if pos in batch.labels:
+                found = np.unique(batch.tokens.lemma[batch.tokens.pos == batch.labels.index(pos)], return_counts=True)
+                for lemma, count in zip(*(column.tolist() for column in found), strict=True):
+                    counts[fold(batch.words[lemma])] += count
+
+    def _add_sentence(self, view: View, sentence: int) -> None:
+        reading, document = Reading(view, sentence), view.batch.sentences[sentence].doc
+        mentions = {}
+        for at, unit in reading.units.items():
+            if unit.entity in self.types:
+                text = view.text(unit)
+                mentions[at] = text, plain_name(text, unit.entity), self.identities.resolve(document, text, unit.entity)
+        for first, second in reading.pairs(*self.types):
+            texts, spelled, names = zip(mentions[first.start], mentions[second.start], strict=True)
+            if names[0] != names[1] and (contexts := reading.contexts(first, second)):
+                binding = (first.start, first.end), (second.start, second.end)
+                self.items.append(Candidate(len(self.batches), sentence, binding, texts, spelled, names, contexts))
+
+
+def entity_matcher(rule_set: n.RuleSet) -> Matcher:
+    return Matcher(lower(n.RuleSet((), tuple(rule for rule in rule_set.rules if rule.yields == "entity"))))
+
+
+def candidate_sentences(
+    corpus: Corpus, relation: n.Relation, rule_set: n.RuleSet, seeds: Iterable[Names], repeats: bool
+) -> Numbers:
+    makers = tuple(rule for rule in rule_set.rules if rule.yields == "entity")
+    query = query_for(n.RuleSet((relation,), makers, (n.Fallback("", relation.name, b""),)))
+    numbers = corpus.search(query, repeats=repeats)
+    if len(numbers) <= MOST_SENTENCES:
+        return numbers
+    named = keys.some(keys.every(keys.any_term([text]) for text in seed) for seed in seeds)
+    sample = numbers[np.linspace(0, len(numbers) - 1, MOST_SENTENCES).astype(np.int64)]
+    return np.union1d(sample, corpus.search(keys.every([query, named]), repeats=repeats))

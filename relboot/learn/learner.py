@@ -1,0 +1,206 @@
+"""`relc learn`: from a request and a corpus to the rule file, its scorer and its evidence."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+from msgspec.structs import replace
+
+from relboot.compiler import normal as n
+from relboot.compiler.front import compile_text
+from relboot.corpus.repository import Corpus
+from relboot.errors import RelbootError
+from relboot.files import write_atomically
+from relboot.hmm import scorer_file
+from relboot.learn import evidence, verdicts
+from relboot.learn.agreement import Agreement, Pairs
+from relboot.learn.bootstrap import Bootstrap
+from relboot.learn.candidates import Candidates, candidate_sentences, entity_matcher
+from relboot.learn.edits import Judgements, having, struck_words
+from relboot.learn.index import Mask, PatternIndex
+from relboot.learn.matching import Matched, match
+from relboot.learn.paper import learn_as_paper
+from relboot.learn.pruning import by_contribution
+from relboot.learn.request import Request
+from relboot.learn.rule_file import RuleFile
+from relboot.learn.seeds import NearMisses, locate, plain_names
+from relboot.learn.statements import Draft, fallback_statement, heading
+from relboot.learn.task import Outcome, Task
+from relboot.learn.training import default_scorer, paper_scorer
+from relboot.runtime.open_pairs import types_of
+from relboot.runtime.patterns import Shape, general_patterns, paper_patterns
+from relboot.syntax import ast
+from relboot.syntax.printer import print_file
+
+_MISSES_SHOWN = 20
+
+
+class Learner:
+    """Making one checks the request and the files. Nothing is written before the end of `learn`."""
+
+    def __init__(self, request: Request, say: Callable[[str], object] = lambda _: None) -> None:
+        self._request, self._relation, self._say = request, request.relation, say
+        self._file = RuleFile(request.output, request.relation.name, evidence.spare_record(request.output))
+        self._heading = heading(self._file, request.relation, request.rules)
+        self._persons_rules = self._compile(())
+        if self._relation not in self._persons_rules.relations:
+            raise RelbootError(f"{request.output} declares {self._relation.name} with other arguments than --relation")
+        self._seeds, self._wrong = request.pairs(request.seeds), request.pairs(request.negative_seeds)
+        self._judgements = Judgements(verdicts.load(verdicts.verdicts_path(request.output)), request.relation)
+        self._scorer_path = request.output.with_suffix(".hmm")
+        if self._scorer_path.is_file() and not scorer_file.is_scorer(self._scorer_path.read_bytes()):
+            raise RelbootError(f"{self._scorer_path} is in the way of the scorer, and is not one; move it")
+        own_rules = any(r.yields == "relation" and r.target == self._relation.name for r in self._persons_rules.rules)
+        if not (self._seeds or request.keywords or own_rules or self._judgements.right):
+            raise RelbootError(
+                f"nothing to start from: give --seeds, --keywords, or --rules that yield {self._relation.name}"
+            )
+
+    def _compile(self, learned: Sequence[ast.Statement]) -> n.RuleSet:
+        added = print_file(ast.File((*self._heading, *learned)))
+        return compile_text(f"{self._file.persons_text(fallbacks=False)}\n{added}", self._request.output).rule_set
+
+    def read(self, corpus: Corpus, on_progress: Callable[[int, int], object] = lambda done, total: None) -> Candidates:
+        self._request.check_types(corpus, self._persons_rules)
+        numbers = candidate_sentences(corpus, self._relation, self._persons_rules, self._seeds, self._request.paper)
+        candidates, matcher = Candidates(types_of(self._relation)), entity_matcher(self._persons_rules)
+        for batch in corpus.batches(numbers):
+            candidates.add(batch, matcher)
+            on_progress(len(batch), len(numbers))
+        if not candidates:
+            raise RelbootError("no sentence of {} has both @{} and @{}".format(corpus.path, *candidates.types))
+        return candidates
+
+    def learn(self, candidates: Candidates) -> None:
+        self._say(f"{len(candidates):,} candidate pairs in {sum(map(len, candidates.batches)):,} sentences")
+        persons = match(self._persons_rules, self._relation.name, candidates)
+        ceded = having(self._file.ceded, candidates) & ~persons.ruled
+        task = self._task(candidates, persons, ceded)
+        outcome = learn_as_paper(task) if self._request.paper else Bootstrap(task).run()
+        draft = Draft(outcome, self._relation, self._file.kept)
+        refused = self._settle(draft, task, ceded)
+        if not draft.rules and not persons.ruled.any():
+            raise RelbootError(f"nothing could be learned, so nothing is written: {self._diagnosis(task)}")
+        self._report_pruning(draft, outcome, task)
+        self._write(draft, self._scorer(task, draft, outcome, refused), persons, candidates)
+
+    def _task(self, candidates: Candidates, persons: Matched, ceded: Mask) -> Task:
+        request, judgements = self._request, self._judgements
+        seeds = locate([*self._seeds, *judgements.right], candidates)
+        self._report_start(candidates, set(seeds.tolist()))
+        wrong = (locate(self._wrong, candidates) >= 0) | ((locate(judgements.wrong, candidates) >= 0) & (seeds < 0))
+        patterns = paper_patterns if request.paper else partial(general_patterns, types=candidates.types)
+        return Task(
+            self._relation.name,
+            candidates,
+            PatternIndex(candidates.items, patterns, request.levels),
+            seeds=np.where(wrong | persons.vetoed, -1, seeds),
+            ruled=persons.ruled,
+            wrong=wrong,
+            vetoed=persons.vetoed,
+            banned=ceded & ~having(self._file.standing.values(), candidates) if ceded.any() else ceded,
+            struck_words=struck_words(self._file.ceded, self._file.statements),
+            keywords=request.keywords,
+            wordnet=request.wordnet,
+            say=self._say,
+        )
+
+    def _report_start(self, candidates: Candidates, found: set[int]) -> None:
+        names = {plain_names(seed, candidates) for number, seed in enumerate(self._seeds) if number in found}
+        if missing := [seed for seed in self._seeds if plain_names(seed, candidates) not in names]:
+            near = NearMisses(candidates)
+            for seed in missing[:_MISSES_SHOWN]:
+                self._say(f"warning: {near.describe(seed)}")
+        if self._seeds:
+            self._say(f"{len(self._seeds) - len(missing):,} of {len(self._seeds):,} seeds are in the corpus")
+        if given := self._judgements.verdicts:
+            path = verdicts.verdicts_path(self._request.output)
+            self._say(f"using {len(given):,} verdicts from {path}: {len(self._judgements.wrong):,} say wrong")
+        if self._file.ceded:
+            self._say(f"{len(self._file.ceded):,} learned rules that you changed or deleted will not come back")
+
+    def _settle(self, draft: Draft, task: Task, ceded: Mask) -> list[Shape]:
+        """Runs the rules, to order them by what they really match. Gives those that the person's word rules out."""
+        matched = match(self._compile(draft.statements()), self._relation.name, task.candidates).by_rule
+        own = {name.rpartition(".")[2]: members for name, members in matched.items()}
+        rules, names, refused = [], {}, []
+        for name, rule in draft.rules.items():
+            if name not in own:
+                continue
+            is_back = name not in self._file.standing and ceded[own[name]].mean() >= 0.5
+            if is_back or self._judgements.refute(name, rule.confidence):
+                self._say(
+                    f"left out {name}: {'it restates a rule that you removed' if is_back else 'by your verdicts'}"
+                )
+                refused.append(rule.shape)
+            else:
+                rules.append(rule._replace(members=own[name], confidence=self._judgements.score(name, rule.confidence)))
+                names[rule.shape] = name
+        ranked = by_contribution(rules, task.ruled)
+        draft.rules = {names[rule.shape]: rule for rule, added in ranked if added or self._request.paper}
+        return refused
+
+    def _diagnosis(self, task: Task) -> str:
+        if task.banned.any():
+            return "what the corpus offers, you have deleted before; learn into a new file to start afresh"
+        if self._seeds and (task.seeds < 0).all():
+            return "no seed is in the corpus; try pairs that it names in one sentence, or --keywords"
+        if self._request.paper:
+            return "no context of the seeds recurs with accuracy 0.9; try more seeds, or the default method"
+        if self._request.keywords:
+            return "the keywords do not link such entities in this corpus; try other keywords, or --seeds"
+        return "the seeds share no wording that links them; try more seeds, or --keywords"
+
+    def _report_pruning(self, draft: Draft, outcome: Outcome, task: Task) -> None:
+        unpruned, kept = task.ruled.copy(), task.ruled | task.vetoed
+        for mask, rules in (unpruned, outcome.unpruned), (kept, draft.rules.values()):
+            for rule in rules:
+                mask[rule.members] = True
+        share = kept[unpruned].mean()
+        self._say(
+            f"{len(outcome.unpruned):,} rules fold into {len(draft.rules):,}, which keep {share:.1%} of their mentions"
+        )
+
+    def _scorer(
+        self, task: Task, draft: Draft, outcome: Outcome, refused: list[Shape]
+    ) -> scorer_file.ScorerData | None:
+        imported = any(fallback.relation == self._relation.name for fallback in self._persons_rules.fallbacks)
+        if imported or self._file.fallback_deleted:
+            return None
+        covered = task.ruled.copy()
+        for rule in draft.rules.values():
+            covered[rule.members] = True
+        agreement = Agreement(Pairs(task.candidates), covered, task.seeds >= 0, task.wrong)
+        data = task.candidates, covered & ~task.wrong & ~task.banned, ~covered & ~task.vetoed & ~task.banned, agreement
+        scorer = paper_scorer(*data) if self._request.paper else default_scorer(*data, outcome.lists)
+        if scorer is None:
+            self._say("no fallback: the rules have too few mentions to train a scorer on")
+            return None
+        index, banned = task.index, task.index.count(task.banned)
+        restating = np.flatnonzero((2 * banned > index.sizes) & (banned > 1)).tolist()
+        shapes = [*(rule.shape for rule in draft.rules.values()), *self._file.ceded, *refused]
+        shapes += (tuple((word,) for word in index.patterns[pattern]) for pattern in restating)
+        return replace(scorer, left_to_rules=tuple(dict.fromkeys(shapes)))
+
+    def _write(
+        self, draft: Draft, scorer: scorer_file.ScorerData | None, persons: Matched, candidates: Candidates
+    ) -> None:
+        output, relation, statements = self._request.output, self._relation, draft.statements()
+        if scorer and not any(isinstance(s, ast.Fallback) and s.relation == relation.name for s in self._file.kept):
+            statements.append(fallback_statement(relation.name, self._scorer_path, scorer.threshold))
+        text, record = self._file.updated(self._heading, statements, {n: r.shape for n, r in draft.rules.items()})
+        rules_of = defaultdict(list)
+        for name, members in (persons.by_rule | {name: rule.members for name, rule in draft.rules.items()}).items():
+            for member in members.tolist():
+                rules_of[member].append(name)
+        table = evidence.instance_table(rules_of, relation, candidates)
+        rules = {name: evidence.rule_evidence(rule, relation, candidates) for name, rule in draft.rules.items()}
+        self._file.check_unchanged()
+        if scorer:
+            write_atomically(self._scorer_path, scorer_file.encode(scorer))
+        self._file.write(text)
+        write_atomically(evidence.evidence_path(output), evidence.encode(relation.name, rules, table, record))
+        self._say(
+            f"{output}: {len(rules):,} learned rules, {len(table):,} instances in {evidence.evidence_path(output)}"
+        )

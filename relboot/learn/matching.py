@@ -1,0 +1,59 @@
+"""What compiled rules make of the candidates. The runtime has the last word on it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from relboot.compiler import normal as n
+from relboot.compiler.lowering import lower
+from relboot.learn.candidates import Candidates
+from relboot.learn.index import Ids, Mask
+from relboot.runtime.engine import Engine, Findings
+from relboot.runtime.findings import Binding, Finding
+from relboot.text.batch import Batch, Layer
+
+
+class Matched(NamedTuple):
+    """`by_rule` has the candidates of each rule, under its name in results."""
+
+    by_rule: dict[str, Ids]
+    ruled: Mask
+    vetoed: Mask
+
+
+class _EveryCandidate:
+    """Proposes them all, so that those which are missing afterwards are the vetoed ones."""
+
+    needs, layers = (), Layer.TOKENS
+
+    def __init__(self, relation: str) -> None:
+        self.relation = relation
+        self.numbers: dict[tuple[int, Binding], int] = {}
+
+    def propose(self, batch: Batch, found: Findings) -> Iterator[tuple[int, Finding]]:
+        return ((sentence, Finding(binding, "table", [], 1.0)) for sentence, binding in self.numbers)
+
+
+def match(rule_set: n.RuleSet, relation: str, candidates: Candidates) -> Matched:
+    rules = tuple(rule for rule in rule_set.rules if rule.yields == "entity" or rule.target == relation)
+    ruled, vetoed = np.zeros(len(candidates), np.bool_), np.zeros(len(candidates), np.bool_)
+    if all(rule.yields == "entity" for rule in rules):
+        return Matched({}, ruled, vetoed)
+    every = _EveryCandidate(relation)
+    vetoed[:] = has_vetoes = any(rule.yields == "veto" for rule in rules)
+    engine = Engine(lower(n.RuleSet(rule_set.relations, rules)), backstops=[every] if has_vetoes else [])
+    numbers: list[dict[tuple[int, Binding], int]] = [{} for _ in candidates.batches]
+    for number, item in enumerate(candidates.items):
+        numbers[item.batch][item.sentence, item.binding] = number
+    by_rule = defaultdict(list)
+    for batch, every.numbers in zip(candidates.batches, numbers, strict=True):
+        for (sentence, _), findings in engine.findings(engine.matcher.match(batch)).items():
+            for finding in findings:
+                if (found := every.numbers.get((sentence, finding.binding))) is not None:
+                    vetoed[found] = False
+                    ruled[found] |= bool(finding.rules)
+                    for name in finding.rules:
+                        by_rule[name].append(found)
+    return Matched({name: np.array(sorted(found), np.int64) for name, found in by_rule.items()}, ruled, vetoed)

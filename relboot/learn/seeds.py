@@ -1,0 +1,61 @@
+"""Finds the seed pairs among the candidates, and says what is near those that are missing."""
+
+import difflib
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from relboot.learn.candidates import Candidates, Names
+from relboot.learn.identity import plain_name
+from relboot.learn.index import Ids
+
+_NEAR_SHOWN = 3
+
+
+def plain_names(pair: Names, candidates: Candidates) -> Names:
+    return plain_name(pair[0], candidates.types[0]), plain_name(pair[1], candidates.types[1])
+
+
+def locate(pairs: Sequence[Names], candidates: Candidates) -> Ids:
+    """For each candidate, the number of the pair that it names, or -1."""
+    numbers = {plain_names(pair, candidates): number for number, pair in reversed(list(enumerate(pairs)))}
+
+    def number_of(spelled: Names, names: Names) -> int:
+        ways = spelled, names, (names[0], spelled[1]), (spelled[0], names[1])
+        return next((numbers[way] for way in ways if way in numbers), -1)
+
+    return np.array([number_of(item.spelled, item.names) if numbers else -1 for item in candidates.items], np.int64)
+
+
+class NearMisses:
+    def __init__(self, candidates: Candidates) -> None:
+        self._candidates = candidates
+        self._partners: list[dict[str, Counter[str]]] = [defaultdict(Counter), defaultdict(Counter)]
+        self._texts: dict[str, str] = {}
+        for item in candidates.items:
+            for side in 0, 1:
+                self._partners[side][item.spelled[side]][item.spelled[1 - side]] += 1
+                self._texts.setdefault(item.spelled[side], item.texts[side])
+
+    def describe(self, pair: Names) -> str:
+        names = plain_names(pair, self._candidates)
+        swapped = plain_names((pair[1], pair[0]), self._candidates)
+        lead = f"seed {pair[0]} / {pair[1]} is not in the corpus"
+        if swapped[1] in self._partners[0].get(swapped[0], ()):
+            return f"{lead}, but it is the other way round; swap the columns, or name them in a header"
+        for side in 0, 1:
+            if names[side] not in self._partners[side]:
+                near = self._similar(names[side], self._partners[side])
+                advice = f"; near: {self._listed(near)}" if near else ""
+                return f"{lead}: no candidate has the @{self._candidates.types[side]} {pair[side]}{advice}"
+        partners = self._partners[0][names[0]]
+        near = self._similar(names[1], partners) or [name for name, _ in partners.most_common(_NEAR_SHOWN)]
+        return f"{lead}: no sentence has both; {pair[0]} occurs with {self._listed(near)}"
+
+    def _similar(self, name: str, known: "Counter[str] | dict[str, Counter[str]]") -> list[str]:
+        longer = sorted((other for other in known if f" {name} " in f" {other} "), key=len)
+        return list(dict.fromkeys(longer + difflib.get_close_matches(name, known, _NEAR_SHOWN, 0.75)))[:_NEAR_SHOWN]
+
+    def _listed(self, names: Sequence[str]) -> str:
+        return "; ".join(self._texts[name] for name in names)

@@ -1,0 +1,51 @@
+"""What a method of learning starts from, and what it gives."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from relboot.learn.candidates import Candidates
+from relboot.learn.index import Ids, Mask, PatternIndex
+from relboot.learn.shapes import Slot, WordList
+from relboot.runtime.patterns import Shape
+
+
+@dataclass(frozen=True)
+class Task:
+    """The arrays are by candidate.
+
+    `seeds` has the number of its seed pair, or -1. `ruled` are matched by the person's own rules. `wrong` are known to
+    be so. `vetoed` count neither way. No rule may be learned that matches one of `banned`, nor any word of
+    `struck_words` be added to a list.
+    """
+
+    name: str
+    candidates: Candidates
+    index: PatternIndex
+    seeds: Ids
+    ruled: Mask
+    wrong: Mask
+    vetoed: Mask
+    banned: Mask
+    struck_words: frozenset[str] = frozenset()
+    keywords: str = ""
+    wordnet: bool = True
+    say: Callable[[str], object] = lambda _: None
+
+
+class Learned(NamedTuple):
+    shape: Shape
+    confidence: float
+    round: int
+    members: Ids
+
+
+@dataclass
+class Outcome:
+    rules: list[Learned]
+    lists: dict[Slot, WordList]
+    unpruned: list[Learned]
+
+
+def round_line(number: int, rules: int, instances: int, total: int) -> str:
+    return f"round {number}: {rules:,} new rules, {instances:,} new instances, {total:,} in all"

@@ -1,0 +1,197 @@
+"""The contexts of a pair of entities at the three levels, as the learner and the scorer read them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from relboot.hmm.features import OTHER, word_feature
+from relboot.runtime.kernels.units import HEAD
+from relboot.runtime.view import Link, Unit, View
+from relboot.spelling import fold
+from relboot.text.batch import NEGATED, NEGATOR, Role
+
+MOST_APART = 25  # units between the entities of a candidate pair
+WINDOW = 2
+_LONGEST_PATH = 4  # steps; a prepositional phrase is one
+_ANY_PATH = 2  # A path of so few steps counts even where there is a shorter one.
+_MOST_PATHS = 4
+_MOST_WALKS = 500
+_TYPE = re.compile(r"[A-Z]\w*(?:-\w+)*")
+_MARK = re.compile(r"[@<>=+][A-Z]")
+
+
+class Symbol(NamedTuple):
+    """`word` is a folded lemma, or else a mark, which has a capital letter: an argument, "@ORG", or a step."""
+
+    word: str
+    feature: str = OTHER
+    pos: str = ""
+
+
+Context = tuple[Symbol, ...]
+FIRST, SECOND = "<A>", "<B>"
+_ARGUMENTS = Symbol(FIRST), Symbol(SECOND)
+# A path goes from the first argument to the second, by steps such as "<Subject" (up), ">PP in" (down), "=Apposition".
+# After a verb, OBJECT and a word name its object, which is not on the way.
+OBJECT = "+Object"
+_Walk = tuple[tuple[str, int], ...]  # each step, with the unit that it reaches
+
+
+class Contexts(NamedTuple):
+    """The linear ones reach `WINDOW` units past the pair. `post_sp` is empty if a group hides an argument."""
+
+    post_ne: Context
+    post_sp: Context
+    paths: tuple[Context, ...]  # the shortest first
+
+
+def is_word(word: str) -> bool:
+    return not _MARK.match(word)
+
+
+@lru_cache(1 << 16)
+def _word(text: str, lemma: str, pos: str) -> Symbol:
+    return Symbol(fold(lemma), word_feature(text), pos)
+
+
+@lru_cache(1 << 12)
+def _mark(word: str) -> Symbol:
+    return Symbol(word)
+
+
+def _is_echo(link: Link, links: set[Link]) -> bool:
+    """Whether another link joins the same two units, and says more."""
+    head, role, dependent = link
+    if role is Role.Modifier:
+        return any((dependent, back, head) in links for back in (Role.Subject, Role.Object, Role.Apposition))
+    return role is Role.Object and (head, Role.Complement, dependent) in links
+
+
+class Reading:
+    """One sentence. A unit is known by its first token."""
+
+    def __init__(self, view: View, sentence: int) -> None:
+        self._view, self._sentence = view, sentence
+        self.units = {unit.start: unit for unit in view.post_ne(sentence) if not unit.aside}
+        self._order = list(self.units)
+        self._grouped: dict[frozenset[int], list[int]] = {}
+        self._walks: dict[int, dict[int, list[_Walk]]] = {}
+
+    def pairs(self, first_type: str, second_type: str) -> Iterator[tuple[Unit, Unit]]:
+        units = list(self.units.values())
+        for place, first in enumerate(units):
+            if first.entity == first_type:
+                near = units[max(place - MOST_APART - 1, 0) : place + MOST_APART + 2]
+                yield from ((first, second) for second in near if second.entity == second_type and second is not first)
+
+    def contexts(self, first: Unit, second: Unit) -> Contexts | None:
+        """None if the sentence denies what links them."""
+        ends = first.start, second.start
+        walks = self._walks_between(*ends)
+        if self._is_denied(ends, walks):
+            return None
+        paths = tuple(self._path(first.start, walk) for walk in walks)
+        return Contexts(self._window(self._order, ends), self._window(self._post_sp(ends), ends), paths)
+
+    @cached_property
+    def _symbols(self) -> dict[int, Symbol]:
+        view, batch = self._view, self._view.batch
+        base, end = batch.bounds[self._sentence : self._sentence + 2].tolist()
+        words, lemmas, pos = (
+            column[base:end].tolist() for column in (batch.tokens.word, batch.tokens.lemma, batch.tokens.pos)
+        )
+        strings, labels = batch.words.strings, batch.labels
+
+        def of_entity(unit: Unit) -> Symbol:
+            return _mark(f"@{unit.entity}") if _TYPE.fullmatch(unit.entity) else Symbol(fold(view.text(unit)))
+
+        return {
+            at: of_entity(unit)
+            if unit.entity
+            else _word(strings[words[at - base]], strings[lemmas[at - base]], labels[pos[at - base]])
+            for at, unit in self.units.items()
+        }
+
+    @cached_property
+    def _denials(self) -> set[int]:
+        flags = self._view.batch.tokens.flags
+        return {at for at, unit in self.units.items() if unit.traits & NEGATED or flags.item(at) & NEGATOR}
+
+    def _is_denied(self, ends: tuple[int, int], walks: list[_Walk]) -> bool:
+        on_the_way = (at for walk in walks for _, at in walk)
+        return bool(self._denials) and (
+            any(min(ends) <= at <= max(ends) for at in self._denials) or not self._denials.isdisjoint(on_the_way)
+        )
+
+    def _post_sp(self, ends: tuple[int, int]) -> list[int]:
+        opened = frozenset(head for at in ends if at < (head := self._view.groups.item(at, HEAD)))
+        if opened not in self._grouped:
+            heads = (unit.head for unit in self._view.post_sp(self._sentence, ends))
+            self._grouped[opened] = [at for at in heads if at in self.units]
+        return self._grouped[opened]
+
+    def _window(self, order: list[int], ends: tuple[int, int]) -> Context:
+        if ends[0] not in order or ends[1] not in order:
+            return ()
+        places = [order.index(at) for at in ends]
+        start = max(min(places) - WINDOW, 0)
+        window = [self._symbols[at] for at in order[start : max(places) + WINDOW + 1]]
+        window[places[0] - start], window[places[1] - start] = _ARGUMENTS
+        return tuple(window)
+
+    @cached_property
+    def _steps(self) -> dict[int, list[tuple[str, int]]]:
+        links = [
+            link for link in self._view.post_dp(self._sentence) if {link.head, link.dependent} <= self.units.keys()
+        ]
+        targets = defaultdict(list)
+        for link in links:
+            if link.role is Role.Target:
+                targets[link.head].append(link.dependent)
+        steps, present = defaultdict(list), set(links)
+        for head, role, dependent in links:
+            if _is_echo(Link(head, role, dependent), present):
+                continue
+            if role is Role.Apposition:
+                steps[head].append(("=Apposition", dependent))
+            elif role is Role.Complement and dependent in targets and not self.units[dependent].entity:
+                for target in targets[dependent]:
+                    steps[head].append((f">PP {self._symbols[dependent].word}", target))
+                    steps[target].append((f"<PP {self._symbols[dependent].word}", head))
+            elif role is not Role.Target:
+                steps[head].append((f">{role.name}", dependent))
+                steps[dependent].append((f"<{role.name}", head))
+        return steps
+
+    def _walks_between(self, start: int, goal: int) -> list[_Walk]:
+        if start not in self._walks:
+            self._walks[start] = self._walks_from(start)
+        return self._walks[start].get(goal, [])
+
+    def _walks_from(self, start: int) -> dict[int, list[_Walk]]:
+        found: dict[int, list[_Walk]] = defaultdict(list)
+        frontier: list[_Walk] = [()]
+        for length in range(1, _LONGEST_PATH + 1):
+            walks, frontier = frontier[:_MOST_WALKS], []
+            for walk in walks:
+                for step in self._steps.get(walk[-1][1] if walk else start, ()):
+                    if step[1] == start or (walk and step[1] == walk[0][1]):
+                        continue
+                    known = found[step[1]]
+                    if not known or (len(known) < _MOST_PATHS and (length <= _ANY_PATH or len(known[0]) == length)):
+                        known.append((*walk, step))
+                        frontier.append(known[-1])
+        return found
+
+    def _path(self, start: int, walk: _Walk) -> Context:
+        path = [_ARGUMENTS[0]]
+        for (step, at), (following, _) in pairwise(walk):
+            path += _mark(step), self._symbols[at]
+            if step != "<Object" and following != ">Object":
+                taken = {start, *(unit for _, unit in walk)}
+                objects = [unit for role, unit in self._steps[at] if role == ">Object" and unit not in taken]
+                path += (_mark(OBJECT), self._symbols[objects[0]]) if objects else ()
+        return (*path, _mark(walk[-1][0]), _ARGUMENTS[1])

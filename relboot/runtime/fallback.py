@@ -1,0 +1,131 @@
+"""The stage that scores the pairs which no rule matched."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from relboot.compiler import normal as n
+from relboot.errors import RelbootError
+from relboot.hmm.bigram import BigramModel, Token, bigrams
+from relboot.hmm.features import OTHER
+from relboot.hmm.scorer_file import Model, ScorerData, validate
+from relboot.runtime.contexts import Contexts, Symbol
+from relboot.runtime.engine import Findings
+from relboot.runtime.findings import Binding, Finding
+from relboot.runtime.open_pairs import PairStage
+from relboot.runtime.patterns import every_pattern, fits
+from relboot.text.batch import Batch
+
+_NO_CONTEXT = (Symbol("+None"),)
+
+
+def tokens_of(contexts: Contexts, level: str, vocabulary: Mapping[str, str] | None) -> list[Token]:
+    """What a model of this level reads."""
+    context = (contexts.post_sp if level == n.Level.POST_SP else next(iter(contexts.paths), ())) or _NO_CONTEXT
+    if vocabulary is None:
+        return [(word, feature) for word, feature, _ in context]
+    return [(vocabulary.get(word) or pos or word, OTHER) for word, _, pos in context]
+
+
+class Step(NamedTuple):
+    """`evidence` is what the word adds to the log odds."""
+
+    level: str
+    word: str
+    evidence: float
+
+
+class _Reader:
+    def __init__(self, model: Model, vocabulary: Mapping[str, str] | None) -> None:
+        self.level, self.weight, self._vocabulary = model.level, model.weight, vocabulary
+        size = len({row[2] for row in model.background.rows}) if model.background else None
+        self._positive = BigramModel(model.positive.bigrams(), size)
+        self._background = BigramModel(model.background.bigrams(), size) if model.background else None
+
+    def tokens(self, contexts: Contexts) -> list[Token]:
+        return tokens_of(contexts, self.level, self._vocabulary)
+
+    def bits(self, contexts: Contexts) -> list[float]:
+        """For each token."""
+        pairs = list(bigrams(self.tokens(contexts)))
+        if self._background is None:
+            return [self._positive.bits(pair) / len(pairs) for pair in pairs]
+        return [self._positive.bits(pair) - self._background.bits(pair) for pair in pairs]
+
+
+class Scorer:
+    def __init__(self, data: ScorerData) -> None:
+        self.data = data
+        self._readers = [_Reader(model, data.vocabulary) for model in data.models]
+
+    def evidence(self, contexts: Contexts) -> list[float]:
+        """Of each model, before its weight."""
+        return [sum(reader.bits(contexts)) for reader in self._readers]
+
+    def score(self, contexts: Contexts) -> float:
+        odds = self.data.bias + sum(reader.weight * sum(reader.bits(contexts)) for reader in self._readers)
+        return round((1 + math.tanh(odds / 2)) / 2, 3)
+
+    def steps(self, contexts: Contexts) -> list[Step]:
+        return [
+            Step(reader.level, word, reader.weight * bits)
+            for reader in self._readers
+            for (word, _), bits in zip(reader.tokens(contexts), reader.bits(contexts), strict=True)
+        ]
+
+    def leaves_to_rules(self, contexts: Contexts) -> bool:
+        patterns = every_pattern(contexts, self.data.types)
+        return any(fits(shape, pattern) for pattern in patterns for shape in self.data.left_to_rules)
+
+
+class Judgement(NamedTuple):
+    """The log odds of `score` are `bias` plus the steps' evidence. `refusal` is empty if the pair is accepted."""
+
+    sentence: int
+    binding: Binding
+    texts: tuple[str, str]
+    steps: list[Step]
+    bias: float
+    score: float
+    threshold: float
+    refusal: str
+
+
+class FallbackStage(PairStage):
+    def __init__(self, fallback: n.Fallback, relation: n.Relation) -> None:
+        super().__init__(relation)
+        self.name = fallback.name
+        try:
+            self._scorer = Scorer(validate(fallback.scorer, self.types))
+        except RelbootError as error:
+            raise RelbootError(f"cannot use the scorer of {fallback.name}: {error}") from None
+        self.threshold = self._scorer.data.threshold if fallback.threshold is None else fallback.threshold
+
+    def propose(self, batch: Batch, found: Findings) -> Iterator[tuple[int, Finding]]:
+        for pair in self.open_pairs(batch, found):
+            if contexts := pair.contexts():
+                score = self._scorer.score(contexts)
+                if not self._refusal(contexts, score):
+                    yield pair.sentence, Finding(pair.binding, "hmm", [self.name], score)
+
+    def explain(self, batch: Batch, found: Findings) -> Iterator[Judgement]:
+        """Of each pair that `found` does not cover. `batch` is the matcher's, with the entities that rules made."""
+        for pair in self.open_pairs(batch, found):
+            steps, score, refusal = [], 0.0, "the sentence denies it"
+            if contexts := pair.contexts():
+                steps, score = self._scorer.steps(contexts), self._scorer.score(contexts)
+                refusal = self._refusal(contexts, score)
+            bias = self._scorer.data.bias
+            yield Judgement(pair.sentence, pair.binding, pair.texts, steps, bias, score, self.threshold, refusal)
+
+    def _refusal(self, contexts: Contexts, score: float) -> str:
+        if score < self.threshold:
+            return "its score is below the threshold"
+        if self._scorer.leaves_to_rules(contexts):
+            return "its wording is left to a learned rule, which was changed or deleted"
+        return ""
+
+
+def fallback_stages(rule_set: n.RuleSet) -> list[FallbackStage]:
+    relations = {relation.name: relation for relation in rule_set.relations}
+    return [FallbackStage(fallback, relations[fallback.relation]) for fallback in rule_set.fallbacks]

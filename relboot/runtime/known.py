@@ -1,0 +1,37 @@
+"""The instance table of Niu's Figure 2: a sentence that names a known pair is taken for a mention of it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from relboot.compiler.normal import Relation
+from relboot.errors import RelbootError
+from relboot.names import normal_name, same_name, short_name
+from relboot.runtime.engine import Findings
+from relboot.runtime.findings import Finding
+from relboot.runtime.open_pairs import PairStage, is_typed_pair
+from relboot.runtime.pairs import Pair, read_pairs
+from relboot.text.batch import Batch
+
+
+class KnownPairs(PairStage):
+    def __init__(self, relation: Relation, pairs: Iterable[Pair]) -> None:
+        super().__init__(relation)
+        self._table: dict[tuple[str, ...], set[tuple[str, ...]]] = defaultdict(set)
+        for pair in pairs:
+            names = tuple(map(normal_name, pair, self.types))
+            self._table[tuple(map(short_name, names))].add(names)
+
+    def propose(self, batch: Batch, found: Findings) -> Iterator[tuple[int, Finding]]:
+        for pair in self.open_pairs(batch, found):
+            names = tuple(map(normal_name, pair.texts, self.types))
+            known = self._table.get(tuple(map(short_name, names)), ())
+            if any(all(map(same_name, names, each)) for each in known) and pair.contexts():
+                yield pair.sentence, Finding(pair.binding, "table", [], 1.0)
+
+
+def known_stages(path: Path, relations: Sequence[Relation]) -> list[KnownPairs]:
+    usable = {relation.name: relation for relation in relations if is_typed_pair(relation)}
+    if not usable:
+        raise RelbootError(f"{path}: known pairs need a relation of two typed arguments, and the rules have none")
+    return [KnownPairs(usable[name], pairs) for name, pairs in read_pairs(path, [*usable.values()]).items() if pairs]

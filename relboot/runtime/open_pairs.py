@@ -1,0 +1,66 @@
+"""What the stages after the rules look at: the pairs of entities that no result covers yet."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from relboot.compiler.needs import argument_needs
+from relboot.compiler.normal import Relation
+from relboot.runtime.contexts import Contexts, Reading
+from relboot.runtime.engine import Findings
+from relboot.runtime.findings import Binding, covers
+from relboot.runtime.view import Unit, View
+from relboot.text.batch import Batch, Layer
+
+
+def is_typed_pair(relation: Relation) -> bool:
+    return len(relation.arguments) == 2 and all(argument.entity_type for argument in relation.arguments)
+
+
+def types_of(relation: Relation) -> tuple[str, str]:
+    first, second = (argument.entity_type or "" for argument in relation.arguments)
+    return first, second
+
+
+class OpenPair(NamedTuple):
+    sentence: int
+    view: View
+    reading: Reading
+    first: Unit
+    second: Unit
+
+    @property
+    def binding(self) -> Binding:
+        return (self.first.start, self.first.end), (self.second.start, self.second.end)
+
+    @property
+    def texts(self) -> tuple[str, str]:
+        return self.view.text(self.first), self.view.text(self.second)
+
+    def contexts(self) -> Contexts | None:
+        """None for a denial."""
+        return self.reading.contexts(self.first, self.second)
+
+
+class PairStage:
+    layers = Layer.ALL
+
+    def __init__(self, relation: Relation) -> None:
+        self.relation = relation.name
+        self.needs = argument_needs(relation)
+        self.types = types_of(relation)
+
+    def open_pairs(self, batch: Batch, found: Findings) -> Iterator[OpenPair]:
+        if not len(batch) or not set(self.types) <= set(batch.labels):
+            return
+        view = View(batch)
+        holds = [
+            np.logical_or.reduceat(batch.tokens.entity == batch.labels.index(t), batch.bounds[:-1]) for t in self.types
+        ]
+        for sentence in np.flatnonzero(holds[0] & holds[1]).tolist():
+            reading, taken = Reading(view, sentence), found.get((sentence, self.relation), ())
+            for first, second in reading.pairs(*self.types):
+                pair = OpenPair(sentence, view, reading, first, second)
+                if not any(covers(finding.binding, pair.binding) for finding in taken):
+                    yield pair
