@@ -49,6 +49,8 @@ def cpu_seconds(arguments: list[str], runs: int) -> tuple[float, str]:
         before = os.times()
         done = subprocess.run([*RELC, *arguments], capture_output=True, text=True, check=False)
         after = os.times()
+        if done.returncode and not done.stdout:
+            sys.exit(done.stderr)
         times.append(after.children_user + after.children_system - before.children_user - before.children_system)
     return min(times), done.stdout
 

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from relboot.compiler import normal as n
-from relboot.compiler.bindings import always_bound, capture_names
+from relboot.compiler.bindings import always_bound
 from relboot.compiler.needs import entity_types_used
 from relboot.compiler.slots import WHOLE_MATCH
+from relboot.compiler.walk import capture_names
 from relboot.diagnostics import Diagnostic, Note
 from relboot.text.batch import Layer
 from relboot.text.document import Sentence
@@ -91,7 +92,7 @@ def _may_replace(wide: n.Rule, narrow: n.Rule, is_earlier: bool) -> bool:
     if wide.longest and not (narrow.longest and wide.pattern == narrow.pattern):
         return False
     if narrow.yields == "veto":
-        return capture_names(wide.pattern) == capture_names(narrow.pattern)
+        return {*capture_names(wide.pattern)} == {*capture_names(narrow.pattern)}
     return wide.score >= narrow.score and (not narrow.actions or (is_earlier and {*narrow.actions} <= {*wide.actions}))
 
 
@@ -100,7 +101,7 @@ def _results_of(rule: n.Rule, subject: Subject) -> set[str]:
     if rule.yields == "entity":
         return {WHOLE_MATCH}
     read = {action.value.capture for action in rule.actions if isinstance(action.value, n.CaptureValue)}
-    return capture_names(rule.pattern) & read.union(subject.types(rule))
+    return read.union(subject.types(rule)).intersection(capture_names(rule.pattern))
 
 
 def _covers(wide: n.Rule, narrow: n.Rule, names: Collection[str], subject: Subject) -> str | None:
