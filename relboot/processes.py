@@ -5,9 +5,22 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
+from typing import Any
+
+
+class _Pool(ProcessPoolExecutor):
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        """A worker may be born here. It inherits the mask, so Ctrl-C cannot catch it while it is still importing."""
+        if not hasattr(signal, "pthread_sigmask"):
+            return super().submit(fn, *args, **kwargs)
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            return super().submit(fn, *args, **kwargs)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 @contextmanager
@@ -15,7 +28,7 @@ def process_pool(count: int, prepare: Callable[..., None] | None = None, *argume
     """Each worker first calls `prepare` with the arguments."""
     context = multiprocessing.get_context("spawn")
     lifeline, held = context.Pipe(duplex=False)
-    with lifeline, ProcessPoolExecutor(count, context, _start, (lifeline, prepare, arguments)) as executor:
+    with lifeline, _Pool(count, context, _start, (lifeline, prepare, arguments)) as executor:
         try:
             yield executor
         except BaseException:

@@ -63,7 +63,8 @@ class _Indexed:
 
     def results(self, on_progress: OnProgress) -> Results:
         engine, done = self._job.engine(), 0
-        for batch in self._corpus.candidates(self._job.program.rule_set, fallback=self._job.fallback):
+        needs = [backstop.needs for backstop in engine.backstops]
+        for batch in self._corpus.candidates(self._job.program.rule_set, fallback=False, also=needs):
             yield engine.facts(batch)
             on_progress(int(batch.numbers[-1]) + 1 - done)
             done = int(batch.numbers[-1]) + 1

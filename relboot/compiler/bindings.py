@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from relboot.compiler import normal as n
 from relboot.compiler.forests import all_nodes
+from relboot.compiler.walk import capture_names, descend
 
 
 class _Certainty(NamedTuple):
@@ -13,10 +14,6 @@ class _Certainty(NamedTuple):
 
     can_be_empty: bool
     names: frozenset[str] | None
-
-
-def capture_names(pattern: n.Pattern | n.Trees) -> set[str]:
-    return {name for name, _ in _captures(pattern)}
 
 
 def always_bound(pattern: n.Pattern | n.Trees) -> frozenset[str] | None:
@@ -33,7 +30,7 @@ def captured_twice(pattern: n.Pattern | n.Trees) -> set[str]:
             counts = (Counter(name for node in all_nodes([root]) for name in node.captures) for root in roots)
             return max(map(_repeated, counts), key=len, default=set())
         case n.Series(items):
-            across = _repeated(Counter(name for item in items for name in capture_names(item)))
+            across = _repeated(Counter(name for item in items for name in set(capture_names(item))))
             return across.union(*map(captured_twice, items))
         case n.Choice(branches):
             return max(map(captured_twice, branches), key=len, default=set())
@@ -52,18 +49,11 @@ def offered_types(pattern: n.Pattern | n.Trees) -> dict[str, set[str] | None]:
 
 
 def _captures(pattern: n.Pattern | n.Trees) -> Iterator[tuple[str, n.Pattern | n.Test]]:
-    if isinstance(pattern, n.Trees):
-        yield from ((name, node.test) for node in all_nodes(pattern.roots) for name in node.captures)
-        return
-    waiting = [pattern]
-    while waiting:
-        part = waiting.pop()
+    for part in descend(pattern):
         if isinstance(part, n.Capture):
             yield part.name, part.item
-        if isinstance(part, n.Capture | n.Repeat):
-            waiting.append(part.item)
-        elif isinstance(part, n.Series | n.Choice):
-            waiting += part.items if isinstance(part, n.Series) else part.branches
+        elif isinstance(part, n.Node):
+            yield from ((name, part.test) for name in part.captures)
 
 
 def _entity_types(part: n.Pattern | n.Test) -> set[str] | None:

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from relboot.compiler import forests, forms, leaves
 from relboot.compiler import normal as n
-from relboot.compiler.bindings import capture_names
 from relboot.compiler.forests import Forest, ShapeError, Value
 from relboot.compiler.impossible import why_impossible
 from relboot.compiler.loading import Loader, Location, RuleFile, report_unreadable
 from relboot.compiler.scope import Facts, Place, Resolved, Scope, Use
+from relboot.compiler.walk import capture_names
 from relboot.diagnostics import Log, Note, Span
 from relboot.errors import RelbootError
 from relboot.spelling import entity_type, term

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from relboot.compiler import normal as n
+from relboot.compiler.bindings import always_bound
 from relboot.compiler.walk import capture_names, descend
 
 # The slot of an entity rule that takes all of its match. No capture can have this name.
@@ -32,42 +33,11 @@ def slots_of(rule: n.Rule, relation: n.Relation | None) -> Slots:
     # Under `longest` even an idle capture takes what it can from the later ones.
     names = [name for name in dict.fromkeys(capture_names(rule.pattern)) if rule.longest or name in arguments | read]
     if rule.yields == "veto":
-        required = arguments & _always_entered(rule.pattern)
+        required = arguments.intersection(always_bound(rule.pattern) or ())
     else:
         required = frozenset(argument.name for argument in relation.arguments if not argument.optional)
     types = {argument.name: argument.entity_type for argument in relation.arguments if argument.entity_type}
     return Slots(names, arguments, required, types)
-
-
-def _always_entered(form: n.Form) -> set[str]:
-    match form:
-        case n.Capture():
-            return _always_entered(form.item) | (set() if _may_be_empty(form.item) else {form.name})
-        case n.Repeat() if form.least:
-            return _always_entered(form.item)
-        case n.Series():
-            return set[str]().union(*map(_always_entered, form.items))
-        case n.Choice(branches=branches) | n.Trees(roots=branches) if branches:
-            return set.intersection(*map(_always_entered, branches))
-        case n.Node():
-            below = (_always_entered(branch.node) for branch in form.branches if branch.mode == "required")
-            return set(form.captures).union(*below)
-    return set()
-
-
-def _may_be_empty(pattern: n.Pattern) -> bool:
-    match pattern:
-        case n.Unit():
-            return False
-        case n.Capture():
-            return _may_be_empty(pattern.item)
-        case n.Repeat():
-            return not pattern.least or _may_be_empty(pattern.item)
-        case n.Series():
-            return all(map(_may_be_empty, pattern.items))
-        case n.Choice():
-            return any(map(_may_be_empty, pattern.branches))
-    return True
 
 
 def shared_names(series: n.Series) -> set[str]:

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 from relboot.compiler import checks
 from relboot.compiler import normal as n
-from relboot.compiler.bindings import always_bound, capture_names
+from relboot.compiler.bindings import always_bound
 from relboot.compiler.clauses import Clauses, actions, check_clauses, check_examples
 from relboot.compiler.insisting import insisting
 from relboot.compiler.loading import Location, RuleFile, report_unreadable
 from relboot.compiler.patterns import Normaliser
 from relboot.compiler.scope import Binding, Expansion, Facts, Scope
+from relboot.compiler.walk import capture_names
 from relboot.diagnostics import Log, Note, Span
 from relboot.errors import RelbootError
 from relboot.spelling import entity_type
@@ -210,5 +211,5 @@ def _target(written: ast.Target, scope: Scope) -> ast.Target | None:
 
 def _live_actions(outs: list[n.Action], pattern: n.Pattern | n.Trees) -> tuple[n.Action, ...]:
     """Without those whose capture vanished with a slot that was left out."""
-    names = capture_names(pattern) if outs else set()
+    names = capture_names(pattern) if outs else []
     return tuple(out for out in outs if not isinstance(out.value, n.CaptureValue) or out.value.capture in names)

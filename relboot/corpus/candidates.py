@@ -1,14 +1,15 @@
 """From rules to a query of the index. It may find too many sentences, never too few."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from functools import cache
 
-from relboot.compiler.needs import Need, needs
+from relboot.compiler.needs import Need, argument_needs, needs
 from relboot.compiler.normal import Rule, RuleSet
 from relboot.corpus.keys import Query, any_term, every, of_type, some
 
 
-def query_for(rule_set: RuleSet, *, fallback: bool = True) -> Query:
+def query_for(rule_set: RuleSet, *, fallback: bool = True, also: Iterable[Sequence[Need]] = ()) -> Query:
     """Vetoes only take results away, and an entity rule matters only where a relation needs its type."""
     makers: dict[str, list[Rule]] = defaultdict(list)
     for rule in rule_set.rules:
@@ -30,14 +31,7 @@ def query_for(rule_set: RuleSet, *, fallback: bool = True) -> Query:
     def met(need: Need) -> Query:
         return some([stored(need), *(made(label) for label in need.entity_types if label in makers)])
 
-    argument_needs = {
-        relation.name: [
-            Need(entity_types=frozenset([argument.entity_type]))
-            for argument in relation.arguments
-            if argument.entity_type and not argument.optional
-        ]
-        for relation in rule_set.relations
-    }
-    ways = [[*needs(rule), *argument_needs[rule.target]] for rule in rule_set.rules if rule.yields == "relation"]
-    ways += [argument_needs[scorer.relation] for scorer in rule_set.fallbacks if fallback]
-    return some(every(map(met, way)) for way in ways)
+    arguments = {relation.name: argument_needs(relation) for relation in rule_set.relations}
+    ways = [needs(rule) + arguments[rule.target] for rule in rule_set.rules if rule.yields == "relation"]
+    ways += [arguments[scorer.relation] for scorer in rule_set.fallbacks if fallback]
+    return some(every(map(met, way)) for way in (*ways, *also))

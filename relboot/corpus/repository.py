@@ -1,12 +1,13 @@
 """Reading a corpus. It shows the corpus as it was when it was opened, even while `relc index` adds to it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
+from relboot.compiler.needs import Need
 from relboot.compiler.normal import RuleSet
 from relboot.corpus import keys
 from relboot.corpus.candidates import query_for
@@ -108,9 +109,14 @@ class Corpus:
         found = self.find(words=words, any_words=any_words, entity_types=entity_types, names=names, repeats=repeats)
         return self.batches(found)
 
-    def candidates(self, rule_set: RuleSet, *, fallback: bool = True, repeats: bool = True) -> Iterator[CorpusBatch]:
-        """Batches with every sentence in which the rules, or their fallbacks, can find a relation, and some others."""
-        return self.batches(self.search(query_for(rule_set, fallback=fallback), repeats=repeats))
+    def candidates(
+        self, rule_set: RuleSet, *, fallback: bool = True, also: Iterable[Sequence[Need]] = (), repeats: bool = True
+    ) -> Iterator[CorpusBatch]:
+        """Batches with every sentence in which the rules, or their fallbacks, can find a relation, and some others.
+
+        `also` adds the sentences that meet any one of these lists of needs.
+        """
+        return self.batches(self.search(query_for(rule_set, fallback=fallback, also=also), repeats=repeats))
 
     def frequencies(self, attribute: Literal["word", "lemma"] = "lemma") -> Counter[str]:
         """How often each folded form or lemma occurs. It reads one column of every shard."""

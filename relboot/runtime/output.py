@@ -16,7 +16,7 @@ Record = dict[str, Any]
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
-_WIDEST_COLUMN = 60
+_WIDEST_COLUMN = 90
 
 
 class Writer(Protocol):

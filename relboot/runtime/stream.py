@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
+from functools import cache
 from typing import Generic, TypeVar
 
 from relboot.errors import RelbootError
@@ -15,7 +16,7 @@ from relboot.text.document import Fault, Passage
 
 Item = TypeVar("Item")
 
-_worker_pipeline: Pipeline
+_worker_job: Job
 
 
 def stream(job: Job, items: Iterable[Passage | Fault], workers: int = 1) -> Iterator[list[Fact | Fault]]:
@@ -37,12 +38,18 @@ def _pipeline(job: Job) -> Pipeline:
 
 
 def _prepare(job: Job) -> None:
-    global _worker_pipeline
-    _worker_pipeline = _pipeline(job)
+    global _worker_job
+    _worker_job = job
+
+
+@cache
+def _worker_pipeline() -> Pipeline:
+    """Made by the first task rather than at the start, so that a fault in the job reaches the user."""
+    return _pipeline(_worker_job)
 
 
 def _work(chunk: list[Passage | Fault]) -> list[Fact | Fault]:
-    return _worker_pipeline.results(chunk)
+    return _worker_pipeline().results(chunk)
 
 
 class _ReadAhead(Generic[Item]):

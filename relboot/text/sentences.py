@@ -52,7 +52,7 @@ _PLAIN_WORD = re.compile(r" [a-z]{2,20} ")
 _SUBJECT = re.compile(
     r"(?:[A-Z][\w&.'’-]{1,30}\s){0,3}[A-Z][\w&.'’-]{1,30}"
     r"(?:,\s(?:an?|the|who|which|based)|\s(?:is|was|has|had|will|also|[a-z]{1,20}(?:ed|s)|said|left|rose|fell))\b"
-    r"|[A-Z][a-z]{4,15}ly,"
+    r"|[A-Z][a-z]{4,15}ly,|[A-Z][a-z]{2,20}['’]s\s"
 )
 _DASH = re.compile(r"[^.\n]{0,80}?(?:\s-\s|--|[–—])")
 

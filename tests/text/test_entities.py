@@ -51,6 +51,8 @@ def cleaned(marked):
         ('at [the " Daily Bolt|ORG] "', 'at the " [Daily Bolt|ORG] "'),
         ("in [The Hague|GPE] in [the 1980s|DATE]", "in [The Hague|LOC] in [the 1980s|DATE]"),
         ("[Reno - based Acme|ORG] rose", "[Reno|LOC] - based [Acme|ORG] rose"),
+        ("[Reno|ORG] - based toolmaker [Acme|ORG] rose", "[Reno|LOC] - based toolmaker [Acme|ORG] rose"),
+        ("a [Linux|ORG] - based phone", None),
         ("[Japan 's Acme Motor|ORG] rose", "[Japan|LOC] 's [Acme Motor|ORG] rose"),
         ("[Acme Inc of Reno|ORG] rose", "[Acme Inc|ORG] of [Reno|LOC] rose"),
         ("[Chairman Ann Lee|PERSON] left", "Chairman [Ann Lee|PER] left"),

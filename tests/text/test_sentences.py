@@ -17,6 +17,7 @@ def texts(text, entities=None):
     [
         "Acme rose.| Bolt fell!| Did Coil move?| It did.",
         "Mr. J. R. Smith met Gov. Ann Lee in St. Louis on Jan. 5 at 3 p.m. and left.",
+        "She is an analyst at Acme Ltd.| Japan's Bolt Motor rose.",
         "She joined Acme Inc.| The firm is small.",
         "She joined Acme Inc.| Bob Ray resigned.",
         "We hear that Acme Inc. Chairman Ann Lee resigned.",

@@ -26,6 +26,12 @@ if TYPE_CHECKING:
 @click.option(
     "--aliases", type=click.Path(path_type=Path), metavar="FILE", help="For --facts: a CSV of names that mean the same."
 )
+@click.option(
+    "--known",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="A CSV of known pairs: any sentence that names one is a result.",
+)
 @options.workers_option(1)
 @options.no_fallback_option
 @options.min_score_option
@@ -36,6 +42,7 @@ def command(
     output_format: str | None,
     facts: bool,
     aliases: Path | None,
+    known: Path | None,
     workers: int,
     no_fallback: bool,
     min_score: float,
@@ -58,7 +65,7 @@ def command(
     from relboot.runtime.output import Tallied
     from relboot.text.document import Fault
 
-    job = Job(options.load_rules(paths), model, min_score, not no_fallback)
+    job = Job(options.load_rules(paths), model, min_score, not no_fallback, known)
     source = Inputs(job, inputs, reading, workers)
     writer = _writer(output_format, job.program.rule_set, source.kept, facts)
     if facts:
