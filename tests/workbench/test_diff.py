@@ -5,17 +5,20 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from workbench.tiny_scorer import SCORER
 
 from relboot.cli.main import main
 from relboot.compiler.front import compile_text
 from relboot.compiler.lowering import lower
+from relboot.compiler.normal import Fallback
 from relboot.corpus.indexer import index
 from relboot.corpus.repository import Corpus
+from relboot.runtime.fallback import FallbackStage
 from relboot.runtime.job import Job
 from relboot.text.model import DEFAULT_MODEL
+from relboot.workbench.check_notation import marked_passage
 from relboot.workbench.diff.changes import Diff
 from relboot.workbench.diff.edit import edited
-from relboot.workbench.examples import marked_passage
 
 TEXTS = [
     "[Reno|LOC]-based [Acme|ORG] rose.",
@@ -54,8 +57,10 @@ def text_of(rules):
     return RELATION + "".join(f"r{number} ==> {rule};;\n" for number, rule in enumerate(rules))
 
 
-def program_of(rules, name="own"):
-    return lower(compile_text(text_of(rules), f"{name}.rspec").rule_set)
+def program_of(rules, name="own", threshold=None):
+    """With a threshold, it has a fallback."""
+    fallbacks = () if threshold is None else (Fallback(f"{name}.fallback", "AT", SCORER, threshold),)
+    return lower(msgspec.structs.replace(compile_text(text_of(rules), f"{name}.rspec").rule_set, fallbacks=fallbacks))
 
 
 @pytest.fixture(scope="module")
@@ -102,10 +107,25 @@ def versions(draw):
     return old, new
 
 
+THRESHOLDS = [(0.4, 0.4), (None, None), (0.0, 0.0), (0.0, 0.5), (None, 0.0), (0.4, None)]
+
+
 @settings(max_examples=100)
-@given(versions(), st.sampled_from([0.0, 0.5]))
-def test_it_equals_the_difference_of_two_full_runs(corpus, pair, min_score):
-    assert_is_the_difference_of_full_runs(program_of(pair[0], "old"), program_of(pair[1], "new"), corpus, min_score)
+@given(versions(), st.sampled_from(THRESHOLDS), st.sampled_from([0.0, 0.5]))
+def test_it_equals_the_difference_of_two_full_runs(corpus, pair, thresholds, min_score):
+    assert_is_the_difference_of_full_runs(*map(program_of, pair, ["old", "new"], thresholds), corpus, min_score)
+
+
+def test_a_higher_threshold_loses_the_fallback_s_weaker_facts(corpus):
+    changes = assert_is_the_difference_of_full_runs(*(program_of([], threshold=t) for t in (0.0, 0.5)), corpus)
+    assert {kind for _, kind in changes} == {"lost"}
+
+
+def test_a_sentence_that_no_edited_rule_matches_is_not_scored(corpus, monkeypatch):
+    scored, propose = [], FallbackStage.propose
+    monkeypatch.setattr(FallbackStage, "propose", lambda *call: scored.append(len(call[1])) or propose(*call))
+    list(Diff(program_of(RULES[:2], threshold=0.0), program_of(RULES[1:2], threshold=0.0), corpus).changes())
+    assert scored == [1, 1]
 
 
 def test_a_rule_that_never_matches_can_still_change_which_entity_rules_compete(corpus):

@@ -1,7 +1,10 @@
+import math
+
 import pytest
 from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from workbench.tiny_scorer import SCORER
 
 from relboot.cli.main import main
 from relboot.text.annotator import Annotator
@@ -24,6 +27,7 @@ def annotator():
 def book(tmp_path_factory):
     def book(rules):
         path = tmp_path_factory.mktemp("rules") / "own.rspec"
+        path.with_suffix(".hmm").write_bytes(SCORER)
         path.write_text(HEAD + rules, encoding="utf-8")
         return Rulebook([str(path)])
 
@@ -52,6 +56,7 @@ def explain(annotator, book):
         ('@post-NE @PER:person !ahead { "quit" }', QUIT, 'wanted !ahead { "quit" }, which does not hold there'),
         ('@post-NE @PER:person { "quit" @LOC | "join" @ORG }', QUIT, "wanted @LOC, but 'Acme' is @ORG"),
         ('@post-NE @PER{2}:post "quit"', QUIT, "wanted @PER, but"),
+        ('@post-NE @PER:person [pos=ADV]? "join" @LOC', QUIT, "wanted \"join\", but found 'quit'"),
         ('@post-NE "Lee":post', QUIT, "'Lee' lies inside the unit 'Ann Lee'"),
         ("@post-NE $SEAT @LOC:post", QUIT, "wanted $SEAT, but no unit of the sentence matches"),
         ('@post-SP @PER:person "quit" @ORG:org', DENIED, "wanted \"quit\", but 'quit' is negated"),
@@ -121,6 +126,23 @@ def test_an_entity_rule_is_explained_on_the_sentence_that_it_saw(explain):
         "marks 'Acme green tea' as @ORG",
     ]
     assert [miss.cause for miss in explanation.misses] == ["wanted @PER, but 'Acme' is @ORG"]
+
+
+def test_the_fallback_s_steps_add_up_to_its_score(explain, book):
+    rules = 'relation AT(org: @ORG, loc: @LOC);; fallback AT "own.hmm"; threshold {};;'
+    text = "[Acme|ORG] of [Reno|LOC]"
+    explanation = explain(rules.format(0.5), text)
+    (fact,), (scoring,) = explanation.facts, explanation.scorings
+    bias, level, total = (float(pieces[0].split()[0]) for pieces in scoring.steps)
+    assert bias + level == pytest.approx(total, abs=0.011)
+    assert 1 / (1 + math.exp(-total)) == pytest.approx(fact.score, abs=0.002)
+    assert [piece.partition("(")[0] for piece in scoring.steps[1][1:]] == ["[org]", "of", "[loc]"]
+    shown = list(lines(explanation, book(rules.format(0.5)), 5, str))
+    assert shown[-1] == f"    score {fact.score:.3f} against the threshold 0.5; accepted"
+    assert explain(rules.format(1), text).scorings[0].verdict.endswith("refused: its score is below the threshold")
+    vetoed = explain(rules.format(0.5) + "no ==> !AT @post-NE @LOC:loc;;", text)
+    assert not vetoed.facts and vetoed.scorings[0].verdict.endswith("refused: it is vetoed by own.no")
+    assert not explain(rules.format(0.5) + 'of ==> AT @post-NE @ORG:org "of" @LOC:loc;;', text).scorings
 
 
 UNITS = st.sampled_from(["@PER", "@ORG", "@LOC", "_", '"quit"', '"did not"', "[pos=VERB]", '[!"."]', "/A.*/", "$SEAT"])

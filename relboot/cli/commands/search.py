@@ -4,7 +4,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from relboot.cli import options
+
 if TYPE_CHECKING:
+    from relboot.workbench.like.proposals import Proposal
     from relboot.workbench.search import Hit, Tally
 
 _SHOWN = 20
@@ -12,7 +15,11 @@ _SHOWN = 20
 
 @click.command()
 @click.argument("corpus", type=click.Path(path_type=Path))
-@click.argument("pattern")
+@click.argument("pattern", required=False)
+@click.option("--like", metavar="SENTENCE", help="In place of a pattern: propose patterns from this example.")
+@click.option(
+    "--arg", "arguments", multiple=True, metavar="NAME=WORDS", help="An argument in the example. Give two or more."
+)
 @click.option(
     "--rules", multiple=True, metavar="RULES", help="Use this file's word lists and entity rules. Repeatable."
 )
@@ -31,15 +38,19 @@ _SHOWN = 20
     type=click.Choice(["table", "jsonl"], case_sensitive=False),
     help="By default a table on a terminal, and JSON Lines otherwise.",
 )
+@options.model_option
 def command(
     corpus: Path,
-    pattern: str,
+    pattern: str | None,
+    like: str | None,
+    arguments: tuple[str, ...],
     rules: tuple[str, ...],
     top: int | None,
     count: bool,
     limit: int | None,
     no_repeats: bool,
     output_format: str | None,
+    model: str,
 ) -> None:
     """Find a pattern in an indexed corpus.
 
@@ -48,14 +59,28 @@ def command(
     \b
       relc search news '@LOC:loc "-based" @ORG:org' --top 10
       relc search news '@post-DP "hire" { Subject: @ORG:org, Object: _:who }'
+      relc search news --like "Ann Lee quit Acme" --arg person="Ann Lee" --arg org=Acme
     """
     if count and top:
         raise click.UsageError("give --count or --top, not both")
+    if (pattern is None) == (like is None) or (pattern is not None and arguments):
+        raise click.UsageError("give either a PATTERN, or --like with its --arg options")
+    if like is not None and (count or top or limit is not None):
+        raise click.UsageError("--count, --top and --limit are for a PATTERN, not for --like")
     from relboot.corpus.repository import Corpus
     from relboot.text.document import Fault
     from relboot.workbench.search import Search, Tally
 
     as_table = (output_format or ("table" if sys.stdout.isatty() else "jsonl")) == "table"
+    if pattern is None:
+        from relboot.text.annotator import Annotator
+        from relboot.workbench.like.proposals import propose
+
+        named = _named(arguments)
+        _show_like(
+            propose(Corpus(corpus), like or "", named, Annotator(model), rules, repeats=not no_repeats), as_table
+        )
+        return
     if limit is None:
         limit = 0 if count or top else _SHOWN if as_table else sys.maxsize
     else:
@@ -81,6 +106,23 @@ def command(
         more = f"; {limit:,} shown, and --limit 0 shows all" if 0 < limit < tally.hits else ""
         click.echo(f"{tally.hits:,} {'match' if tally.hits == 1 else 'matches'}{more}", err=not as_table)
     sys.exit(1 if faults else 0)
+
+
+def _named(arguments: tuple[str, ...]) -> dict[str, str]:
+    named = {name.strip(): words for name, _, words in (argument.partition("=") for argument in arguments)}
+    if len(named) < max(len(arguments), 2) or not all(name.isidentifier() and named[name] for name in named):
+        raise click.UsageError('--like needs two arguments or more, each with its own name: --arg person="Ann Lee"')
+    return named
+
+
+def _show_like(proposals: list["Proposal"], as_table: bool) -> None:
+    from relboot.runtime.output import JsonLines
+    from relboot.workbench.like.proposals import lines
+
+    if as_table:
+        click.echo("\n".join(lines(proposals, lambda text: click.style(text, bold=True))))
+    else:
+        JsonLines(sys.stdout.buffer).write(proposals)
 
 
 def _style(text: str, matched: bool, captured: bool) -> str:

@@ -46,8 +46,8 @@ class _Meanings:
 
 def edited(old: n.RuleSet, new: n.RuleSet) -> tuple[Own, Own]:
     before, after = _Meanings(old), _Meanings(new)
-    ranked = [[side.rules[number] for number in side.ranked] for side in (before, after)]
-    blocks = SequenceMatcher(None, *ranked, autojunk=False).get_matching_blocks()
+    was, now = ([side.rules[number] for number in side.ranked] for side in (before, after))
+    blocks = SequenceMatcher(None, was, now, autojunk=False).get_matching_blocks()
     return (
         before.own(after, {number for first, _, size in blocks for number in before.ranked[first : first + size]}),
         after.own(before, {number for _, first, size in blocks for number in after.ranked[first : first + size]}),

@@ -24,6 +24,7 @@ class Attempt:
     """It explains the silence if `pattern` matches and `unless` does not.
 
     `passed` is the weight of the tests that then hold, as a share. `whole` says that all others do.
+    `root` is the one of a rule's trees that is tried, and `branch` the way to the node in question.
     """
 
     trouble: Trouble
@@ -34,6 +35,7 @@ class Attempt:
     unless: n.Pattern | n.Trees | None = None
     failed: n.Test | None = None
     branch: n.Branch | None = None
+    root: n.Node | None = None
 
 
 def weight(form: n.Form) -> float:

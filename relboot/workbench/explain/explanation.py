@@ -7,16 +7,18 @@ from relboot.compiler import normal as n
 from relboot.compiler.cascade import entity_stages
 from relboot.compiler.lowering import lower
 from relboot.runtime.facts import Fact
+from relboot.runtime.fallback import FallbackStage
 from relboot.runtime.job import Job
 from relboot.runtime.matcher import Matcher
 from relboot.runtime.output import one_line
 from relboot.text.annotator import Annotator
 from relboot.text.batch import Batch
 from relboot.text.sentences import split
-from relboot.workbench.examples import marked_passage
+from relboot.workbench.check_notation import marked_passage
 from relboot.workbench.explain.misses import Miss, Misses
 from relboot.workbench.explain.outcomes import Outcome, RelationOutcomes, entity_outcomes
 from relboot.workbench.explain.rulebook import Rulebook
+from relboot.workbench.explain.scoring import Scoring, scorings
 from relboot.workbench.explain.sentence import Seen
 from relboot.workbench.report.terminal import Emphasis, counted, named_values, statement
 
@@ -25,13 +27,13 @@ _MARGIN = 12
 
 
 class Explanation(NamedTuple):
-    """`misses` has the nearest first."""
+    """`misses` has the nearest first, and `scorings` the best."""
 
     seen: Seen
     facts: list[Fact]
     outcomes: list[Outcome]
     misses: list[Miss]
-    scoring: list[str]
+    scorings: list[Scoring]
 
 
 def sentences_of(text: str, annotator: Annotator) -> Iterator[Batch]:
@@ -73,8 +75,13 @@ class Explainer:
             [result for result in self._engine.facts(batch) if isinstance(result, Fact)],
             [outcome for outcome in outcomes if self._is_chosen(outcome.rule.name)],
             sorted(misses, key=lambda miss: (miss.rule.yields != "relation" and miss.nearness < 1, -miss.nearness)),
-            [],
+            sorted(self._scorings(matches.batch, of_relations), key=lambda scoring: -scoring.score),
         )
+
+    def _scorings(self, batch: Batch, outcomes: RelationOutcomes) -> Iterator[Scoring]:
+        for stage in self._engine.backstops:
+            if isinstance(stage, FallbackStage) and self._is_chosen(stage.name):
+                yield from scorings(stage, self._relations[stage.relation], batch, outcomes, self._min_score)
 
     def _misses(self, rules: Iterable[n.Rule], seen: Seen, outcomes: list[Outcome]) -> Iterator[Miss]:
         matched = {outcome.rule.name for outcome in outcomes}
@@ -82,27 +89,27 @@ class Explainer:
         return Misses(seen, self._relations, self._book.wording).of(silent)
 
 
-def lines(explanation: Explanation, book: Rulebook, most_misses: int | None, emphasis: Emphasis) -> Iterator[str]:
-    yield emphasis(one_line(explanation.seen.batch.sentences[0].text))
-    for level, rows in explanation.seen.levels():
+def lines(explanation: Explanation, book: Rulebook, most: int | None, emphasis: Emphasis) -> Iterator[str]:
+    """`most` limits the silent rules, and the fallback's pairs."""
+    seen, facts, outcomes, misses, scored = explanation
+    yield emphasis(one_line(seen.batch.sentences[0].text))
+    for level, rows in seen.levels():
         for number, text in enumerate(line for pieces in rows for line in _filled(pieces)):
             yield ("" if number else f"  @{level}").ljust(_MARGIN) + text
-    misses = explanation.misses[:most_misses]
-    cut = f" ({len(misses)} of {counted(len(explanation.misses), 'silent rule')}; --all shows every one)"
     sections = {
-        "Facts": [_fact(fact) for fact in explanation.facts] or ["none"],
-        "Fired": [line for each in explanation.outcomes if each.fired for line in _outcome(each, book)],
-        "Matched, but dropped": [
-            line for each in explanation.outcomes if not each.fired for line in _outcome(each, book)
-        ],
-        "Nearest misses" + cut * (len(misses) < len(explanation.misses)): [
-            line for miss in misses for line in _miss(miss, book)
-        ],
-        "Fallback": explanation.scoring,
+        "Facts": [[_fact(fact)] for fact in facts] or [["none"]],
+        "Fired": [_outcome(each, book) for each in outcomes if each.fired],
+        "Matched, but dropped": [_outcome(each, book) for each in outcomes if not each.fired],
+        "Nearest misses" + _left_out(len(misses), most, "silent rule"): [_miss(each, book) for each in misses[:most]],
+        "Fallback" + _left_out(len(scored), most, "pair"): [_scoring(each) for each in scored[:most]],
     }
-    for heading, section in sections.items():
-        if section:
-            yield from ("", emphasis(heading), *(f"  {line}" for line in section))
+    for heading, entries in sections.items():
+        if entries:
+            yield from ("", emphasis(heading), *(f"  {line}" for entry in entries for line in entry))
+
+
+def _left_out(count: int, most: int | None, noun: str) -> str:
+    return f" ({most} of {counted(count, noun)}; --all shows every one)" if most and count > most else ""
 
 
 def _filled(pieces: list[str]) -> list[str]:
@@ -112,6 +119,11 @@ def _filled(pieces: list[str]) -> list[str]:
             filled.append(" ")
         filled[-1] += f" {piece}"
     return filled
+
+
+def _scoring(scoring: Scoring) -> list[str]:
+    steps = (f"  {line}" for pieces in scoring.steps for line in _filled(pieces))
+    return [f"{scoring.name}  {one_line(scoring.pair)}", *steps, f"  {one_line(scoring.verdict)}"]
 
 
 def _fact(fact: Fact) -> str:
@@ -124,6 +136,6 @@ def _outcome(outcome: Outcome, book: Rulebook) -> list[str]:
 
 
 def _miss(miss: Miss, book: Rulebook) -> list[str]:
-    pattern = f"@{miss.rule.level} {book.wording.text(miss.rule.pattern)}"
+    pattern = f"@{miss.rule.level} {book.wording.text(miss.tree or miss.rule.pattern)}"
     short = pattern if len(pattern) <= 2 * _WIDTH else f"{pattern[: 2 * _WIDTH]}…"
     return [book.heading(miss.rule), *(f"  {one_line(line)}" for line in (short, miss.cause, miss.reach) if line)]

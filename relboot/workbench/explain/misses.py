@@ -24,6 +24,7 @@ class Miss(NamedTuple):
     nearness: float
     cause: str
     reach: str = ""
+    tree: n.Node | None = None  # the nearest, of a rule with several
 
 
 def _beginnings(rule: n.Rule) -> list[n.Pattern | n.Trees]:
@@ -79,7 +80,7 @@ class Misses:
             sighted = found.get(self._probe(rule, attempt.pattern))
             if sighted and (attempt.unless is None or self._probe(rule, attempt.unless) not in found):
                 cause = self._cause(attempt, sighted[0], rule.level) + self._hidden(attempt.wanted, rule.level, stock)
-                return Miss(rule, attempt.passed, cause, self._reach(attempt, sighted[0]))
+                return Miss(rule, attempt.passed, cause, self._reach(attempt, sighted[0]), attempt.root)
         first = next(pattern for pattern in _beginnings(rule) if self._probe(rule, pattern) not in found)
         hidden = self._hidden(first, rule.level, stock)
         return Miss(rule, 0, f"wanted {self._wording.text(first)}, but no unit of the sentence matches{hidden}")

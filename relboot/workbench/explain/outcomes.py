@@ -29,7 +29,10 @@ class RelationOutcomes:
         rule_set = engine.program.rule_set
         self._seen, self._min_score = seen, min_score
         self._relations = {relation.name: relation for relation in rule_set.relations}
-        self._found = {relation: findings for (_, relation), findings in engine.findings(matches).items()}
+        self.of_rules = {
+            place: [finding for finding in findings if finding.source == "rule"]
+            for place, findings in engine.findings(matches).items()
+        }
         self._given_up = [rule_set.rules[number] for number in sorted(set(matches.abandoned[:, RULE].tolist()))]
         self._bindings: dict[n.Rule, dict[Binding, None]] = defaultdict(dict)
         for row in sorted(matches.rows.tolist()):
@@ -62,7 +65,7 @@ class RelationOutcomes:
         arguments = self.arguments(rule.target, binding)
         if rule.yields == "veto":
             return Outcome(rule, True, f"vetoes {rule.target}({arguments})")
-        if any(each.binding == binding and rule.name in each.rules for each in self._found.get(rule.target, ())):
+        if any(each.binding == binding and rule.name in each.rules for each in self.of_rules.get((0, rule.target), ())):
             return Outcome(rule, True, f"gives {rule.target}({arguments})")
         return Outcome(rule, False, f"matched ({arguments}), but {self._why_dropped(rule, binding)}")
 

@@ -65,7 +65,7 @@ class Seen:
 
     def roles(self, token: int) -> list[str]:
         """Those of the unit that holds a token, as a tree rule would write them."""
-        roles = []
+        roles: list[str] = []
         for role, dependent in self._links.get(self._unit_at[token].start, ()):
             targets = [target for link, target in self._links.get(dependent, ()) if link is Role.Target]
             nodes = [f'PP["{self._node(dependent)}" {self._node(target)}]' for target in targets]

@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 from relboot.compiler import forms
 from relboot.compiler import normal as n
-from relboot.compiler.walk import affirmed
+from relboot.compiler.walk import affirmed, descend
 from relboot.workbench.explain.attempts import HERE, PLAIN, Attempt, easings, weight
 
 _WIDEST_STAND_IN = 4
 _LONGEST_OPENING = 10
+# Each cut compiles the rule several times over, so a huge rule gets fewer: its cuts times its parts stay under this.
+_BUDGET = 10_000
+_FEWEST_CUTS = 8
 _PIECE = re.compile(r"\w+|\S")
 _INTRUSION = n.Capture(HERE, n.Repeat(n.Unit(n.ANY_UNIT), 1, _WIDEST_STAND_IN))
 _INTRUSION_COST = 1.2 * PLAIN  # More than an entity of another type, less than a unit that has nothing right.
@@ -24,6 +27,10 @@ class _Cut(NamedTuple):
     after: n.Pattern
     names: tuple[str, ...] = ()
     optional: bool = False
+    opens_option: bool = False  # Then its failure alone does not stop the rule.
+
+    def between(self, first: n.Pattern, last: n.Pattern) -> "_Cut":
+        return self._replace(before=forms.series([first, self.before]), after=forms.series([self.after, last]))
 
     def up_to(self, stand_in: n.Pattern) -> n.Pattern:
         for name in self.names:
@@ -38,8 +45,9 @@ def sequence_attempts(
     pattern: n.Pattern, level: n.Level, entity_types: frozenset[str], length: int
 ) -> Iterator[Attempt]:
     """`length` is the sentence's, in tokens: no match gets further than that."""
-    for cut in sorted(_cuts(pattern, length), key=lambda cut: cut.optional):
-        yield from _at(cut, level, entity_types)
+    cuts = sorted(_cuts(pattern, length), key=lambda cut: cut.optional)
+    for cut in cuts[: max(_BUDGET // sum(1 for _ in descend(pattern)), _FEWEST_CUTS)]:
+        yield from (attempt for attempt in _at(cut, level, entity_types) if attempt.whole or not cut.opens_option)
 
 
 def openings(pattern: n.Pattern) -> Iterator[n.Pattern]:
@@ -100,12 +108,11 @@ def _cuts(pattern: n.Pattern, length: int) -> Iterator[_Cut]:
                 if _shortest(n.Series(items[:place])) > length:
                     return
                 for cut in _cuts(item, length):
-                    before, after = forms.series([*items[:place], cut.before]), [cut.after, *items[place + 1 :]]
-                    yield cut._replace(before=before, after=forms.series(after))
+                    yield cut.between(forms.series(items[:place]), forms.series(items[place + 1 :]))
         case n.Capture(name, item):
             for cut in _cuts(item, length):
                 before, after = forms.capture(name, cut.before), forms.capture(name, cut.after)
-                yield _Cut(before, cut.leaf, after, (*cut.names, name), cut.optional)
+                yield cut._replace(before=before, after=after, names=(*cut.names, name))
         case n.Choice(branches):
             tests = [branch.test for branch in branches if isinstance(branch, n.Unit)]
             if tests:
@@ -123,8 +130,9 @@ def _turns(repeat: n.Repeat, length: int) -> Iterator[_Cut]:
         before = forms.repeat(repeat.item, done, done)
         after = forms.repeat(repeat.item, max(repeat.least - done - 1, 0), repeat.most and repeat.most - done - 1)
         for cut in _cuts(repeat.item, length):
-            around = forms.series([before, cut.before]), forms.series([cut.after, after])
-            yield _Cut(around[0], cut.leaf, around[1], cut.names, cut.optional or not repeat.least)
+            if not repeat.least:
+                cut = cut._replace(optional=True, opens_option=cut.opens_option or not _shortest(cut.before))
+            yield cut.between(before, after)
 
 
 def _shortest(pattern: n.Pattern) -> int:

@@ -38,7 +38,7 @@ def _weight(tree: _Tree) -> float:
 def _at(place: _Place, tree: _Tree, whole: _Tree, entity_types: frozenset[str]) -> Iterator[Attempt]:
     """`tree` is the part of `whole` that is tried."""
     branch, total, is_whole = tree[place], _weight(whole), tree is whole
-    attempt = partial(Attempt, whole=is_whole, branch=branch if place else None)
+    attempt = partial(Attempt, whole=is_whole, branch=branch if place else None, root=whole[()].node)
     unless = None if is_whole else _pattern(tree, place, branch.node.test)
     if branch.mode == "absent":
         present = n.Branch(branch.path, n.Node(branch.node.test, (HERE,), branch.node.branches))

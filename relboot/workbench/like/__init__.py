@@ -1,0 +1,1 @@
+"""Rules proposed from one example sentence."""
