@@ -40,6 +40,10 @@ def _split(words: Sequence[str], start: int, end: int, label: str) -> Iterator[S
             if words[at - 1].lower().startswith(("inc", "ltd", "plc")) and not is_legal_form(words[end - 1]):
                 yield start, at, label
                 start, label = at + 1, "LOC"
+        elif word == "and" and at > start + 1 and is_legal_form(words[at - 1]) and end - at > 2:
+            if label == "ORG" and is_legal_form(words[end - 1]):
+                yield start, at, label
+                start = at + 1
         elif before in ("U.S.", "US") and word[0].isupper() and words[end - 1] in _PUBLIC_BODIES:
             yield start, at, "LOC"
             start = at

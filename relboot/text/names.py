@@ -143,6 +143,8 @@ def _by_context(words: Sequence[str], start: int, end: int, owners: list[Span | 
     whole = first[2] if first and first[1] == end else None
     if words[end - 1] in _SUFFIXES and first and first[2] == "PER":
         return start, end, "PER"
+    if end - start == 2 and first and first[2] == "PER" and not last and words[start + 1].istitle():
+        return start, end, "PER"  # The model saw only the given name.
     name = " ".join(words[start:end])
     if is_region(name):
         return (start, end, "LOC") if not first and not last and name in COUNTRIES else None

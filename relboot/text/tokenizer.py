@@ -18,7 +18,7 @@ _LONGEST_CHUNK = 128  # spaCy strips one affix at a time, which is quadratic; lo
 
 _GAP = re.compile("[\x00-\x1f\x7f-\xa0\u1680\u2000-\u200b\u200e\u200f\u2028-\u202f\u205f\u2060\u3000\ufeff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_ALWAYS_APART = re.compile(r"([<>()\[\]{}\"“”‐‑—]|--+|(?:^|(?<=[.,'’\"”%]))-(?=[^\W\d_]))")
+_ALWAYS_APART = re.compile(r"([<>()\[\]{}\"“”‐‑—]|--+|(?<=[\u0300-\u036f])\.$|(?:^|(?<=[.,'’\"”%]))-(?=[^\W\d_]))")
 _SIMPLE_TOKEN = re.compile(r"\w+|(\W)\1*")
 _UNREADABLE = "\ufffd"
 

@@ -53,6 +53,8 @@ def cleaned(marked):
         ("[Reno - based Acme|ORG] rose", "[Reno|LOC] - based [Acme|ORG] rose"),
         ("[Reno|ORG] - based toolmaker [Acme|ORG] rose", "[Reno|LOC] - based toolmaker [Acme|ORG] rose"),
         ("a [Linux|ORG] - based phone", None),
+        ("[Acme Corp and Bolt Mills Ltd|ORG] bid", "[Acme Corp|ORG] and [Bolt Mills Ltd|ORG] bid"),
+        ("we met [Ann|PERSON] Lee there", "we met [Ann Lee|PER] there"),
         ("[Japan 's Acme Motor|ORG] rose", "[Japan|LOC] 's [Acme Motor|ORG] rose"),
         ("[Acme Inc of Reno|ORG] rose", "[Acme Inc|ORG] of [Reno|LOC] rose"),
         ("[Chairman Ann Lee|PERSON] left", "Chairman [Ann Lee|PER] left"),
