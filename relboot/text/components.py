@@ -32,7 +32,9 @@ class Stages:
                 self.encoders.append(name)
             elif "token.dep" in assigns:
                 self.parsers.append(name)
-            elif "doc.ents" in assigns or meta.factory in ENTITY_FACTORIES or getattr(component, "annotate_ents", 0):
+            elif (
+                "doc.ents" in assigns or meta.factory in ENTITY_FACTORIES or getattr(component, "annotate_ents", False)
+            ):
                 self.recognisers.append(name)
                 self.layers |= Layer.ENTITIES
             elif assigns & _TAG_ATTRIBUTES:
@@ -93,7 +95,7 @@ class Components:
 def pinned_doc(nlp: Language, forms: Sequence[Form]) -> Doc:
     """One sentence, which the parser may not split."""
     words, norms, spaces = zip(*forms, strict=True)
-    doc = Doc(nlp.vocab, list(words), list(spaces), sent_starts=[True] + [False] * (len(words) - 1))
+    doc = Doc(nlp.vocab, list(words), list(spaces), sent_starts=[place == 0 for place in range(len(words))])
     for index, norm in enumerate(norms):
         if norm:
             doc[index].norm_ = norm

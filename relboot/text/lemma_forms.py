@@ -44,7 +44,8 @@ class LemmaForms:
                     self._irregular[fold(lemma)].add(fold(word))
 
     def _read_ruler(self, ruler: AttributeRuler) -> None:
-        for rule in ruler.patterns:
+        rules: list[Any] = ruler.patterns
+        for rule in rules:
             lemma = _upper_keys(rule["attrs"]).get("LEMMA")
             if lemma is None:
                 continue

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -73,7 +73,7 @@ def locate(texts: Sequence[str], lengths: Ints, bounds: Ints) -> Ints:
     points = np.frombuffer("".join(texts).encode("utf-32-le"), np.int32)
     starts = np.flatnonzero(points != ord(" "))[np.cumsum(lengths) - lengths]
     sizes = np.fromiter(map(len, texts), np.int64, len(texts))
-    return (starts - np.repeat(np.cumsum(sizes) - sizes, np.diff(bounds))).astype(np.int32)
+    return np.asarray(starts - np.repeat(np.cumsum(sizes) - sizes, np.diff(bounds)), np.int32)
 
 
 class _Chunks(dict[str, tuple[str, ...]]):
@@ -92,10 +92,10 @@ def _private_tokenizer(nlp: "Language") -> Callable[[str], "Doc"]:
     from spacy.tokenizer import Tokenizer as RuleTokenizer
     from spacy.vocab import Vocab
 
-    rules = nlp.tokenizer
-    if type(rules) is not RuleTokenizer:
+    rules: Any = nlp.tokenizer
+    if type(nlp.tokenizer) is not RuleTokenizer:
         return nlp.make_doc
-    return RuleTokenizer(
+    tokenizer: Callable[[str], Doc] = RuleTokenizer(
         Vocab(),
         rules.rules,
         rules.prefix_search,
@@ -105,3 +105,4 @@ def _private_tokenizer(nlp: "Language") -> Callable[[str], "Doc"]:
         rules.url_match,
         rules.faster_heuristics,
     )
+    return tokenizer

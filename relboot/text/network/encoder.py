@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from spacy.attrs import IDS
-from spacy.strings import get_string_id  # type: ignore[attr-defined]
+from spacy.strings import get_string_id
 from spacy.vocab import Vocab
 from thinc.api import Model, NumpyOps
 
@@ -58,7 +58,7 @@ class Encoder:
             rows.append(np.flatnonzero(needed))
         for layer, own in zip(self._convolutions, reversed(rows), strict=True):
             layer.add(vectors, own - 1, vectors, own)
-        return vectors[places]
+        return np.take(vectors, places, axis=0)
 
 
 class _Maxout:
@@ -78,7 +78,7 @@ class _Embedder:
         self._features: list[str] = layers_named(model, "extract_features")[0].attrs["columns"]
         self._tables = [(parameter(layer, "E"), layer.attrs["seed"]) for layer in layers_named(model, "hashembed")]
         self._mixer = mixer
-        self._getters = vocab.lex_attr_getters
+        self._getters = vocab.lex_attr_getters  # type: ignore[attr-defined]
         self._rows: dict[Form, int] = {}
         self._remembered = np.empty((_REMEMBERED_FORMS, mixer.width), np.float32)
 

@@ -58,7 +58,8 @@ class Morphology:
             for token, (_, tag) in zip(doc, pairs, strict=True):
                 token.tag_, token.dep_ = tag, _USUAL_DEPS.get(tag, "")
             # Neighbours here are strangers, so patterns of several tokens do not apply.
-            self._ruler.set_annotations(doc, [match for match in self._ruler.match(doc) if match[3] - match[2] == 1])
+            single_words = [match for match in self._ruler.match(doc) if match[3] - match[2] == 1]
+            self._ruler.set_annotations(doc, single_words)  # type: ignore[no-untyped-call]
             return [(token.lemma_, token.pos_, str(token.morph)) for token in doc]
 
 
@@ -76,7 +77,8 @@ def _named_words(ruler: AttributeRuler) -> re.Pattern[str]:
     """Finds at least the lower-case words that some pattern tells from the others."""
     words: set[str] = set()
     regexes = []
-    patterns: list[Any] = [pattern for rule in ruler.patterns for pattern in rule["patterns"]]
+    rules: list[Any] = ruler.patterns
+    patterns = [pattern for rule in rules for pattern in rule["patterns"]]
     for pattern in patterns:
         if len(pattern) > 1 and not any("OP" in token for token in pattern):
             continue

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from relboot.kernel import kernel
+from relboot.kernel import kernel, wide
 from relboot.text.model_input import Span
 from relboot.text.network.affine import Affine, Floats, Indices
 from relboot.text.network.encoder import layers_named, parameter
@@ -136,7 +136,7 @@ def _recognise(scorer: _Scorer, features: Floats, bounds: Indices, found: Indice
     count = 0
     for sentence in range(len(bounds) - 1):
         last = bounds[sentence + 1] - 1
-        start = label = np.intp(_NONE)
+        start = label = wide(_NONE)
         for token in range(bounds[sentence], last + 1):
             scorer.state[0], scorer.state[1] = token, start
             if start == _NONE:
@@ -152,7 +152,7 @@ def _recognise(scorer: _Scorer, features: Floats, bounds: Indices, found: Indice
             if kind & (_LAST | _UNIT):
                 found[count, 0], found[count, 1], found[count, 2] = start, token + 1, label
                 count += 1
-                start = label = np.intp(_NONE)
+                start = label = wide(_NONE)
     return count
 
 

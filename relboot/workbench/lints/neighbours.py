@@ -52,7 +52,8 @@ class Neighbours:
             if isinstance(form, n.Words) and any_term:
                 met |= self._met_by_any(form.terms)
             elif isinstance(form, n.Words):
-                met |= self._met_by([word := first_term(form.terms), *stems(word)])
+                word = first_term(form.terms)
+                met |= self._met_by([word, *stems(word)])
             elif isinstance(form, n.Equals):
                 met |= self._met_by([term(form.value)])
             elif isinstance(form, n.IsEntity):
