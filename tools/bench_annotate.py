@@ -7,12 +7,11 @@ boundaries, before entities are cleaned.
 """
 
 import argparse
-import gzip
-import json
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
+from measuring import read_texts
 from spacy.language import Language
 from spacy.tokens import Doc
 from threadpoolctl import threadpool_limits
@@ -26,16 +25,6 @@ from relboot.text.model_input import Form
 from relboot.text.sentences import split
 
 BATCH_SENTENCES = 1000
-
-
-def read_texts(path: Path, words: int) -> Iterator[str]:
-    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as lines:
-        for line in lines:
-            text = json.loads(line)["text"]
-            yield text
-            words -= len(text.split())
-            if words <= 0:
-                return
 
 
 def sentences_of(texts: Sequence[str]) -> list[Sentence]:

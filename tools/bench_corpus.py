@@ -9,78 +9,23 @@ bench_annotate.py measures agreement with stock.
 """
 
 import argparse
-import json
-import os
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
-from bench_annotate import read_texts
+from measuring import Cost, count_words, relc, sample, stock_speed, write_texts
 
 from relboot.corpus.repository import Corpus
-from relboot.text.model import load_pipeline
 
-RELC = [sys.executable, "-c", "from relboot.cli.main import main; main()"]
-# A child's peak memory starts from its parent's, so each command is started by a small process, not by this one.
-MEASURE = """
-import resource, subprocess, sys, time
-started = time.perf_counter()
-status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(time.perf_counter() - started, used.ru_utime + used.ru_stime, used.ru_maxrss)
-sys.exit(status)
-"""
-ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 RARE = range(5, 11)  # occurrences of a rare word
-
-
-class Cost(NamedTuple):
-    wall: float
-    cpu: float
-    megabytes: float  # of the largest process
-
-
-def relc(*arguments: object) -> Cost:
-    command = [sys.executable, "-c", MEASURE, *RELC, *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | ONE_THREAD)
-    if done.returncode:
-        sys.exit(done.stderr)
-    wall, cpu, peak = map(float, done.stdout.split())
-    return Cost(wall, cpu, peak / (1e6 if sys.platform == "darwin" else 1e3))
-
-
-def sample(files: Sequence[Path], words: int) -> list[str]:
-    return [text for path in files for text in read_texts(path, words // len(files))]
-
-
-def count_words(texts: Sequence[str]) -> int:
-    return sum(len(text.split()) for text in texts)
 
 
 def index(texts: Sequence[str], folder: Path, workers: int = 1) -> Cost:
     source = folder.with_suffix(".jsonl")
-    source.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts), encoding="utf-8")
+    write_texts(texts, source)
     return relc("index", source, "-o", folder, "--workers", workers)
-
-
-def stock_speed(texts: Sequence[str]) -> float:
-    """Words a second of CPU time."""
-    from threadpoolctl import threadpool_limits
-
-    nlp = load_pipeline()
-    with threadpool_limits(1):
-        nlp("It starts warm.")
-        started = time.process_time()
-        for _ in nlp.pipe(texts):
-            pass
-        speed = count_words(texts) / (time.process_time() - started)
-    print(f"stock nlp.pipe  {speed:,.0f} words/s on {count_words(texts):,} words")
-    return speed
 
 
 def measure_indexing(texts: Sequence[str], scratch: Path, stock: float) -> None:

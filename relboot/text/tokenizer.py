@@ -93,7 +93,7 @@ def _private_tokenizer(nlp: "Language") -> Callable[[str], "Doc"]:
     from spacy.vocab import Vocab
 
     rules: Any = nlp.tokenizer
-    if type(nlp.tokenizer) is not RuleTokenizer:
+    if rules.__class__ != RuleTokenizer:
         return nlp.make_doc
     tokenizer: Callable[[str], Doc] = RuleTokenizer(
         Vocab(),
