@@ -67,7 +67,8 @@ def render(graph: Graph, file_format: str = "svg") -> bytes:
 
 def _dot(graph: Graph) -> str:
     lines = [
-        f"graph [label={_quoted(graph.title)}, labelloc=t, rankdir={graph.direction}, fontname=Helvetica, nodesep=0.15]",
+        f"graph [label={_quoted(graph.title)}, rankdir={graph.direction}]",
+        "graph [labelloc=t, fontname=Helvetica, nodesep=0.15]",
         'node [fontname=Helvetica, fontsize=11, style="filled,rounded", height=0.3]',
         'edge [fontname=Helvetica, fontsize=9, color="#666666", arrowsize=0.7]',
     ]

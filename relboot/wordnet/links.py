@@ -1,16 +1,15 @@
 """WordNet as a weighted graph: its own links, and the four kinds that Harabagiu et al. add to them."""
 
 import heapq
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
 from relboot.wordnet.data import Synset
 from relboot.wordnet.glosses import defined_with, genus, gloss_words, is_function_word, rarity
-from relboot.wordnet.senses import NOUN, VERB, pos_of, senses, word_of, words_of
+from relboot.wordnet.senses import NOUN, pos_of, senses, word_of, words_of
 
 _DECAY = 0.85  # of any step, so that long paths lose to short ones
-_NEAR = 0.35  # Definitions are searched only for concepts this near, as there are hundreds for each.
 
 
 class Link(NamedTuple):
@@ -52,6 +51,10 @@ def wordnet_links(synset: Synset) -> tuple[Link, ...]:
         for other in lemma.derivationally_related_forms():
             found.append(Link("morphological", other.synset(), 0.9 if typical else 0.7))
     return tuple(sorted(set(found)))
+
+
+def derivations(synset: Synset) -> list[Link]:
+    return [link for link in wordnet_links(synset) if link.kind == "morphological"]
 
 
 def _spread(weight: float, children: int) -> float:
@@ -97,7 +100,9 @@ def identity_links(synset: Synset) -> tuple[Link, ...]:
     return tuple(found)
 
 
-def spread(starts: Mapping[Synset, Reach], least: float, most: int) -> dict[Synset, Reach]:
+def spread(
+    starts: Mapping[Synset, Reach], links_from: Callable[[Synset, Reach], Iterable[Link]], least: float, most: int
+) -> dict[Synset, Reach]:
     """The concepts nearest to the starts, nearest first, each by its best path."""
     reached: dict[Synset, Reach] = {}
     queue = [(-reach.score, reach.path, synset) for synset, reach in starts.items()]
@@ -107,10 +112,7 @@ def spread(starts: Mapping[Synset, Reach], least: float, most: int) -> dict[Syns
         if synset in reached:
             continue
         reach = reached[synset] = Reach(-cost, path)
-        links = wordnet_links(synset) + gloss_links(synset)
-        if reach.score >= _NEAR and pos_of(synset) in (NOUN, VERB):
-            links += identity_links(synset)
-        for link in links:
+        for link in links_from(synset, reach):
             if link.target not in reached and (further := reach.then(link)).score >= least:
                 heapq.heappush(queue, (-further.score, further.path, link.target))
     return reached

@@ -11,8 +11,10 @@ from typing import NamedTuple
 
 from relboot.wordnet.data import Synset
 from relboot.wordnet.keywords import read_keywords
-from relboot.wordnet.links import Reach, spread
+from relboot.wordnet.links import Link, Reach, gloss_links, identity_links, spread, wordnet_links
 from relboot.wordnet.senses import NOUN, VERB, familiarity, pos_of, senses, words_of
+
+_NEAR = 0.35  # Definitions are searched only for concepts this near, as there are hundreds for each.
 
 
 class Related(NamedTuple):
@@ -30,12 +32,17 @@ def related_words(keywords: str, *, limit: int = 500, skip_unknown: bool = False
         for synset, likelihood in keyword.senses.items()
     }
     best: dict[tuple[str, str], Related] = {}
-    for synset, reach in spread(starts, least=0.07, most=6 * limit).items():
+    for synset, reach in spread(starts, _links, least=0.07, most=6 * limit).items():
         if "antonym" not in reach.path:
             for related in _words(synset, reach):
                 rival = best.setdefault((related.word, related.pos), related)
                 best[related.word, related.pos] = max(rival, related, key=lambda found: found.score)
     return sorted(best.values(), key=lambda related: (-related.score, related.word, related.pos))[:limit]
+
+
+def _links(synset: Synset, reach: Reach) -> tuple[Link, ...]:
+    links = wordnet_links(synset) + gloss_links(synset)
+    return links + identity_links(synset) if reach.score >= _NEAR and pos_of(synset) in (NOUN, VERB) else links
 
 
 def _words(synset: Synset, reach: Reach) -> Iterator[Related]:

@@ -78,3 +78,8 @@ def plain_name(synset: Synset) -> str:
     """The word that best stands for the synset: a single word if it has one, and one that mostly means it."""
     pos = pos_of(synset)
     return max(words_of(synset), key=lambda word: (" " not in word, senses(word, pos).get(synset, 0) >= 0.3))
+
+
+def same_stem(word: str, other: str) -> bool:
+    """Only for words that WordNet links: of "succeed", "succession" is a derivation and "sequence" a synonym."""
+    return word[:4] == other[:4] or (len(short := min(word, other, key=len)) == 3 and word[:3] == other[:3] == short)
