@@ -41,7 +41,7 @@ class Model(Struct, frozen=True):
 
 
 class ScorerData(Struct, frozen=True):
-    """The score is the logistic function of `bias` plus the models' weighted evidence.
+    """The score is the logistic function of `bias` plus the models' weighted evidence and the weighted `cues`.
 
     With a `vocabulary`, a word is read as what that gives for it, or else as its part of speech. `left_to_rules` are
     the shapes of learned rules, which the scorer refuses so that deleting a rule removes its results.
@@ -50,6 +50,7 @@ class ScorerData(Struct, frozen=True):
     types: tuple[str, str]
     models: tuple[Model, ...]
     vocabulary: dict[str, str] | None = None
+    cues: dict[str, _Number] = {}
     bias: _Number = 0.0
     threshold: Annotated[float, Meta(ge=0, le=1)] = 0.5
     left_to_rules: tuple[tuple[tuple[str, ...], ...], ...] = ()

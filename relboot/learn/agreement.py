@@ -18,6 +18,8 @@ from relboot.runtime.contexts import Contexts
 _LOOSE_SYMBOLS, _TIGHT_PATH = 10, 5
 _USUAL_CHANCE, _CHANCE_WEIGHT = 0.1, 2
 _USUAL_RATE, _USUAL_WEIGHT = 0.8, 10  # how often true mentions agree, until the corpus shows it
+_MOST_SWAY = 1.5
+_CLOSE_VARIETY = 0.6
 _WRONG_VOTES = 3.0  # A person's word counts for more than the corpus's.
 
 
@@ -43,21 +45,29 @@ class Pairs:
             )
             if other in numbers
         ]
-        self._links = np.array(links, np.int64).reshape(-1, 2)
+        self._links = np.array([*links, *(link[::-1] for link in links)], np.int64).reshape(-1, 2)
 
-    def akin(self, known: Mask) -> Mask:
-        """The pairs that are a known pair, said more or less exactly."""
-        akin = np.zeros(self.count, np.bool_)
-        for one, other in self._links.T, self._links.T[::-1]:
-            akin[one[known[other]]] = True
-        return akin
+    def stated_elsewhere(self, accepted: Mask) -> Mask:
+        """For each candidate, whether another sentence has an accepted mention of its pair, more or less exact."""
+        first, last = self._extremes(self.pairs, accepted)
+        one, other = self._links.T
+        np.minimum.at(first, one, first[other])
+        np.maximum.at(last, one, last[other])
+        return self._is_other(first[self.pairs], last[self.pairs])
 
-    def elsewhere(self, keys: Ids, accepted: Mask) -> Mask:
-        """For each candidate, whether another sentence has an accepted mention with its key."""
+    def named_elsewhere(self, names: Ids, accepted: Mask) -> Mask:
+        first, last = self._extremes(names, accepted)
+        return self._is_other(first[names], last[names])
+
+    def _extremes(self, keys: Ids, accepted: Mask) -> tuple[Ids, Ids]:
+        """For each key, the first and the last sentence with an accepted mention of it."""
         first, last = np.full(len(keys), len(keys)), np.full(len(keys), -1)
         np.minimum.at(first, keys[accepted], self.sentences[accepted])
         np.maximum.at(last, keys[accepted], self.sentences[accepted])
-        return np.asarray((first[keys] < self.sentences) | (last[keys] > self.sentences))
+        return first, last
+
+    def _is_other(self, first: Ids, last: Ids) -> Mask:
+        return (first < self.sentences) | (last > self.sentences)
 
 
 def _is_loose(contexts: Contexts) -> bool:
@@ -78,26 +88,36 @@ class Votes(NamedTuple):
 
     right: Floats
     cast: Floats
+    refuted: Floats  # pairs known to be wrong
 
     def belief(self, prior: Floats | float, weight: Floats | float) -> Floats:
-        """A precision, from a prior one that counts as `weight` votes."""
-        return (self.right + prior * weight) / (self.cast + weight)
+        """A precision, from a prior one that counts as `weight` votes.
+
+        Voters are the corpus's best known names, and so no fair sample: however many, they never swamp the prior.
+        """
+        counted = np.minimum(self.cast, _MOST_SWAY * weight)
+        right = counted * self.right / np.maximum(self.cast, 1e-9)
+        return (right + prior * weight) / (counted + weight + _WRONG_VOTES * self.refuted / (1 + self.right / weight))
+
+
+def voting_sides(pairs: Pairs, held: Mask) -> list[Ids]:
+    """The names of the argument with more of them, which comes nearer to deciding the other; or both, if it is close."""
+    variety = [len(np.unique(names[held])) for names in pairs.names]
+    order = sorted(range(2), key=lambda side: -variety[side])
+    return [pairs.names[side] for side in order if variety[side] >= _CLOSE_VARIETY * max(variety)]
 
 
 class Agreement:
-    """The voters are the names of the argument that has more of them: it comes nearer to deciding the other.
+    """The votes of one argument's `names`. `given` are the mentions of seed pairs, and `wrong` those of wrong pairs."""
 
-    `given` are the mentions of seed pairs, and `wrong` those of pairs known to be wrong.
-    """
-
-    def __init__(self, pairs: Pairs, accepted: Mask, given: Mask, wrong: Mask) -> None:
+    def __init__(self, pairs: Pairs, names: Ids, accepted: Mask, given: Mask, wrong: Mask) -> None:
         held = (accepted | given) & ~wrong
-        self._names = names = max(pairs.names, key=lambda names: len(np.unique(names[held])))
+        self._names = names
         known = np.bincount(pairs.pairs[held], minlength=pairs.count) > 0
-        named = pairs.elsewhere(names, held) | np.isin(names, names[given])
+        named = pairs.named_elsewhere(names, held) | np.isin(names, names[given])
         backwards = (pairs.mirrors >= 0) & known[pairs.pairs[pairs.mirrors]]
-        self.agrees = (pairs.elsewhere(pairs.pairs, held) | given) & ~wrong
-        self.judged = self.agrees | backwards | (named & ~pairs.akin(known)[pairs.pairs])
+        self.agrees = (pairs.stated_elsewhere(held) | given) & ~wrong
+        self.judged = self.agrees | backwards | named
         self._wrong, self._pairs = wrong, pairs.pairs
         self.if_right = self._rate(accepted & ~wrong, _USUAL_RATE)
         self.by_chance = np.minimum(self._chances(pairs.loose & ~accepted), self.if_right)
@@ -131,7 +151,7 @@ class Agreement:
         right, cast = (np.bincount(owners[chosen], each * expected / mentions, size) for each in (seen, expected))
         chosen = self._wrong[members]
         refuted = np.unique(owners[chosen] * width + self._pairs[members[chosen]]) // width
-        return Votes(np.clip(right, 0, cast).astype(float), cast + _WRONG_VOTES * np.bincount(refuted, minlength=size))
+        return Votes(np.clip(right, 0, cast).astype(float), cast, 1.0 * np.bincount(refuted, minlength=size))
 
     def of(self, members: Ids) -> Votes:
         return self.votes(np.zeros_like(members), members, 1)

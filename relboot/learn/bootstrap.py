@@ -1,32 +1,30 @@
 """The default method. A pattern's words give it a prior, and the corpus votes on what it would add."""
 
-import math
-
 import numpy as np
 
+from relboot.learn.explanation import Explanation
 from relboot.learn.families import Families
 from relboot.learn.frames import HOLE
-from relboot.learn.index import Floats, Mask
-from relboot.learn.ledger import LEAST_BELIEF, Ledger
+from relboot.learn.index import Floats, Ids, Mask
+from relboot.learn.ledger import LEAST_BELIEF, Admission, Ledger, Prior
 from relboot.learn.lexicon import Lexicon
 from relboot.learn.pruning import merged, needed
 from relboot.learn.shapes import Slot, WordList
 from relboot.learn.task import Learned, Outcome, Task, round_line
+from relboot.runtime.patterns import Shape
 
-MOST_ROUNDS = 10
+MOST_ROUNDS = 12
+_FEW_RULES = 3
+_DROPPED = 0.45  # A rule that the final votes put below this is given up.
 _BEST_PRECISION = 0.95  # Beliefs are relative to the accepted mentions, and some of those are wrong.
 
 # Nearness in WordNet: a synonym or derivation, and the farthest relative that counts.
 _SAME_MEANING, _RELATED = 0.8, 0.4
-_SECOND_HAND = 0.8  # for the relatives of a word that links the seeds
+_SECOND_HAND = 0.55  # for the relatives of a word that links the seeds
 
-# Priors.
-_KEYWORD = 0.95  # a keyword in one of its usual frames
-_LIKELY = 0.7  # a word of the relation in a usual frame, or a relative in an accepted one
-_POSSIBLE = 0.4  # a word of the relation anywhere else; or no word at all, as in "Acme of Reno"
-_UNKNOWN = 0.2
-_KEYWORD_FIRMNESS = 4
-
+_OWN_BELIEF = 0.58  # The word of a pattern accepted so is a word of the relation.
+_FILLED = 0.9
+_MOST_LOOKED_UP = 10
 _USUAL_SHARE = 0.3  # of the pairs of a word's commonest tree
 _LEAST_USE = 0.02  # of a word's occurrences are in the pattern, or else the word is too general to mean much
 _AGENT_STEPS = ("Subject", "Possessor", "Apposition", "PP by")
@@ -40,8 +38,8 @@ class Bootstrap:
         self._keywords = self._by_word(self._lexicon.near(task.keywords, skip_unknown=False) if task.keywords else {})
         self._name = self._by_word(self._lexicon.near(task.name))
         self._nearness = np.maximum(self._keywords, self._name)
-        self.families = Families(ledger, self._lexicon, self._nearness >= _RELATED)
         self._usual, self._telling = self._usage()
+        self.families = Families(ledger, self._lexicon, self._telling)
 
     def run(self) -> Outcome:
         self._rounds()
@@ -50,11 +48,12 @@ class Bootstrap:
     def _rounds(self) -> None:
         ledger = self.ledger
         self._explain_seeds()
-        rules = len(ledger.accepted) + self._admit(self._keyword_priors(), _KEYWORD_FIRMNESS)
-        instances = 0
+        self._read_explanations()
+        self._admit(self._keyword_priors())
+        rules, instances = len(ledger.accepted), 0
         while True:
             if ledger.round > 1 or not rules:
-                rules = self._admit(self._priors()) + self.families.grow()
+                rules = self._extend()
             if not rules:
                 self._task.say(f"round {ledger.round}: no new rule, so learning stops")
                 return
@@ -64,24 +63,44 @@ class Bootstrap:
                 return
             instances, ledger.round = ledger.instances, ledger.round + 1
 
+    def _extend(self) -> int:
+        """What needs votes waits until the words have brought in all the voters that they can."""
+        priors = self._priors()
+        self._reconsider(priors)
+        rules = self._admit(priors * (priors >= LEAST_BELIEF))
+        return rules if rules > _FEW_RULES else rules + self.families.grow() + self._admit(priors)
+
+    def _reconsider(self, priors: Floats) -> None:
+        """A pattern comes to be trusted when its word does."""
+        ledger = self.ledger
+        for pattern, admission in ledger.accepted.items():
+            if priors[pattern] > admission.prior:
+                belief = max(ledger.judge(ledger.index.of(pattern), priors[pattern]), admission.belief)
+                ledger.accepted[pattern] = admission._replace(belief=belief, prior=priors[pattern])
+                ledger.cover(ledger.index.of(pattern), belief)
+
     def _outcome(self) -> Outcome:
         ledger, index, nouns = self.ledger, self.ledger.index, self._task.candidates.lemmas["NOUN"]
+        ledger.recount()
         rules, lists = [], dict[Slot, WordList]()
         for family in self.families.all:
             slot = tuple(sorted(family.words, key=lambda word: (-nouns[word], word)))
             lists[slot] = family.label
             for frame, admission in family.frames.items():
                 shape = tuple(slot if word == HOLE else (word,) for word in self._frames.frames[frame])
-                rules.append(Learned(shape, *admission, self.families.members(family.words, [frame])))
+                rules.append(self._rule(shape, admission, self.families.members(family.words, [frame])))
         for pattern, admission in ledger.accepted.items():
-            rules.append(Learned(tuple((word,) for word in index.patterns[pattern]), *admission, index.of(pattern)))
-        ledger.recount()
+            rules.append(self._rule(tuple((word,) for word in index.patterns[pattern]), admission, index.of(pattern)))
+        rules = [rule for rule in rules if rule.confidence >= _BEST_PRECISION * _DROPPED or rule.round == 1]
         kept = merged(needed(rules, self._task.ruled | self._task.vetoed), self._frames.pos, lists)
-        return Outcome([rule._replace(confidence=self._confidence(rule)) for rule in kept], lists, rules)
+        unworded = [
+            rule for rule in kept if not any(slot[0] in self._frames.pos and slot not in lists for slot in rule.shape)
+        ]
+        sizes = [sum(len(rule.members) for rule in part) for part in (unworded, kept)]
+        return Outcome(kept, lists, rules, sizes[0] / max(sizes[1], 1))
 
-    def _confidence(self, rule: Learned) -> float:
-        agreement = self.ledger.agreement
-        return _BEST_PRECISION * float(agreement.of(rule.members).belief(rule.confidence, agreement.weight)[0])
+    def _rule(self, shape: Shape, admission: Admission, members: Ids) -> Learned:
+        return Learned(shape, _BEST_PRECISION * self.ledger.judge(members, admission.prior), admission.round, members)
 
     def _by_word(self, values: dict[str, float]) -> Floats:
         return np.array([values.get(word, 0.0) for word in self._frames.words])
@@ -96,67 +115,62 @@ class Bootstrap:
         return pairs >= _USUAL_SHARE * most[frames.word], pairs >= np.maximum(_LEAST_USE * uses[frames.word], 2)
 
     def _explain_seeds(self) -> None:
-        """Accepts the few patterns that best account for the seeds. What else the seeds share must win votes."""
-        ledger, index, seeds = self.ledger, self.ledger.index, self._task.seeds
-        frames, nearness = self._frames, self._frames.best(self._nearness[self._frames.word])
-        shared = index.count_distinct(seeds >= 0, seeds + 1)
-        precision = self._seed_precision()
-        rarity = np.log1p(len(seeds) / index.sizes)
-        worth = (
-            precision * np.sqrt(rarity) * (1 + 2 * nearness) * (1 + 0.2 * frames.is_tree) * (1 + (frames.content == 1))
-        )
-        usable = ledger.allowed & (precision >= 0.5) & (ledger.sizes > shared)
-        is_word_tree = frames.best(self._usual.astype(float)) > 0
-        for eligible in (shared >= 2) | (is_word_tree & (nearness >= _RELATED)), is_word_tree, frames.content >= 0:
-            while (gains := self._newly_explained() * worth * (usable & eligible)).any():
-                best = int(gains.argmax())
-                usable[best] = False
-                if ledger.belief(index.of(best), 1, _KEYWORD_FIRMNESS) >= LEAST_BELIEF:
-                    ledger.accept(best, min(1, _LIKELY + 0.1 * math.log2(shared[best] + 1)))
-            if ledger.covered.any():
-                break
-        for word in np.unique(frames.word[np.isin(frames.pattern, list(ledger.accepted))]).tolist():
+        frames = self._frames
+        nearness = frames.best((self._nearness * (self._nearness >= _RELATED))[frames.word])
+        Explanation(self.ledger, nearness, frames.best(1.0 * self._usual) > 0).accept()
+
+    def _read_explanations(self) -> None:
+        """Seeds that are linked by nouns far from the keywords and the name show that the relation has no one word."""
+        frames = self._frames
+        words = frames.word[self._own_fillings()]
+        foreseen = self._nearness[words] >= _RELATED
+        is_noun = np.array([frames.pos[frames.words[word]] == "NOUN" for word in words], np.bool_)
+        if 2 * np.count_nonzero(is_noun & ~foreseen) > len(words) and not self._task.keywords:
+            self.families.is_wide, self.ledger.benefit_of_doubt = True, Prior.POSSIBLE
+        for word in np.unique(words)[:_MOST_LOOKED_UP].tolist():
             relatives = self._by_word(self._lexicon.near(frames.words[word]))
             self._nearness = np.maximum(self._nearness, _SECOND_HAND * relatives)
 
-    def _seed_precision(self) -> Floats:
-        """Among a pattern's pairs with a seed's name, the share of seeds; by the argument that makes it higher."""
-        index, pairs, given = self.ledger.index, self.ledger.pairs, self._task.seeds >= 0
-        right = index.count_distinct(given, pairs.pairs)
-        rivals = (
-            index.count_distinct(np.isin(names, names[given]) | self._task.wrong, pairs.pairs) for names in pairs.names
+    def _own_fillings(self) -> Mask:
+        """Those of the well accepted patterns, and of the trees that the trusted mentions fill."""
+        ledger, frames = self.ledger, self._frames
+        filled = (ledger.index.count(ledger.trusted) >= _FILLED * ledger.index.sizes) & (ledger.sizes > 2)
+        listed = frames.mask_of({word for family in self.families.all for word in family.words})[frames.word]
+        accepted = [pattern for pattern, admission in ledger.accepted.items() if admission.belief >= _OWN_BELIEF]
+        return frames.is_plain & (
+            np.isin(frames.pattern, accepted) | (filled[frames.pattern] & self._usual & self._telling & ~listed)
         )
-        return np.asarray(right / np.maximum(np.minimum(*rivals), 1))
-
-    def _newly_explained(self) -> Floats:
-        seeds = self._task.seeds
-        waiting = (seeds >= 0) & ~np.isin(seeds, seeds[self.ledger.covered])
-        return self.ledger.index.count_distinct(waiting, seeds + 1).astype(float)
 
     def _keyword_priors(self) -> Floats:
-        return self._frames.best(_KEYWORD * (self._usual & (self._keywords >= _SAME_MEANING)[self._frames.word]))
+        return self._frames.best(Prior.KEYWORD * (self._usual & (self._keywords >= _SAME_MEANING)[self._frames.word]))
 
     def _priors(self) -> Floats:
-        ledger, frames = self.ledger, self._frames
-        mostly_covered = 2 * ledger.index.count(ledger.covered) > ledger.index.sizes
-        proven = frames.is_plain & mostly_covered[frames.pattern] & (ledger.sizes > 1)[frames.pattern]
-        accepted = np.isin(frames.pattern, list(ledger.accepted)) | (proven & self._usual)
-        is_own = np.isin(frames.word, frames.word[accepted & frames.is_plain])
-        in_own_frame = np.isin(frames.frame, frames.frame[accepted]) & self._usual & self._telling
-        is_named = (self._name >= _SAME_MEANING)[frames.word] & self._usual & self._telling
+        ledger, frames, own = self.ledger, self._frames, self._own_fillings()
+        is_own = np.isin(frames.word, frames.word[own])
+        restates = frames.is_plain & (2 * ledger.index.count(ledger.trusted) > ledger.index.sizes)[frames.pattern]
+        borne_out = self._usual & self._telling
         is_related = (self._nearness >= _RELATED)[frames.word]
-        likely = (is_own & (self._usual | proven)) | (is_related & in_own_frame) | is_named
-        new_word = frames.is_plain & frames.is_tree[frames.pattern]
-        priors = frames.best(
-            np.select([likely, is_own | (is_related & new_word), new_word], [_LIKELY, _POSSIBLE, _UNKNOWN])
+        has_seed = (ledger.index.count(self._task.seeds >= 0) > 0)[frames.pattern]
+        plain_tree = frames.is_plain & frames.is_tree[frames.pattern]
+        cases = {
+            Prior.LIKELY: (is_own & (self._usual | restates)) | (is_related & borne_out & has_seed),
+            Prior.RELATED: borne_out
+            & ((is_related & np.isin(frames.frame, frames.frame[own])) | (self._name >= _SAME_MEANING)[frames.word]),
+            Prior.POSSIBLE: (is_own & frames.is_tree[frames.pattern]) | (is_related & plain_tree),
+            Prior.DOUBTFUL: is_own,
+            Prior.UNKNOWN: plain_tree,
+        }
+        return np.where(
+            frames.content == 0,
+            np.where(frames.is_tree, Prior.POSSIBLE.value, Prior.DOUBTFUL.value),
+            frames.best(np.select([*cases.values()], [*map(float, cases)])),
         )
-        return np.where(frames.content == 0, _POSSIBLE, priors)
 
-    def _admit(self, priors: Floats, firmness: float = 1) -> int:
+    def _admit(self, priors: Floats) -> int:
         """The best first, each judged again by what it adds to those before it."""
         ledger, before = self.ledger, len(self.ledger.accepted)
         ledger.recount()
-        beliefs = ledger.votes.belief(priors, firmness * ledger.agreement.weight)
+        beliefs = ledger.beliefs(priors)
         passing = np.flatnonzero(ledger.allowed & (priors > 0) & (ledger.additions > 0) & (beliefs >= LEAST_BELIEF))
         agent = self._agent()
 
@@ -166,9 +180,9 @@ class Bootstrap:
 
         for pattern in sorted(passing.tolist(), key=rank):
             members = ledger.index.of(pattern)
-            belief = ledger.belief(members, priors[pattern], firmness)
+            belief = ledger.belief(members, priors[pattern])
             if belief >= LEAST_BELIEF and len(ledger.uncovered(members)):
-                ledger.accept(pattern, belief)
+                ledger.accept(pattern, belief, priors[pattern])
         return len(ledger.accepted) - before
 
     def _agent(self) -> int:

@@ -1,26 +1,34 @@
 """Word lists: the nouns of accepted patterns grow into WordNet classes, and each class into the frames that suit it."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from relboot.learn.index import Ids, Mask
-from relboot.learn.ledger import LEAST_BELIEF, Admission, Ledger
+from relboot.compiler.normal import Level
+from relboot.learn.agreement import Votes
+from relboot.learn.frames import HOLE
+from relboot.learn.index import Floats, Ids, Mask
+from relboot.learn.ledger import LEAST_BELIEF, Admission, Ledger, Prior
 from relboot.learn.lexicon import Lexicon
 from relboot.learn.shapes import WordList
+from relboot.runtime.patterns import Pattern
 
 if TYPE_CHECKING:
     from relboot.wordnet.classes import WordClass
 
-_CLASS_PRIOR = 0.7
-_TYPICAL_PRIOR, _OTHER_PRIOR = 0.7, 0.4
-_TYPICAL_SHARE = 0.4  # of a frame's pairs have a word of the list
-_LEAST_WORDS = 3  # of the list, seen in a frame
-_LEAST_PROVEN = 2  # accepted nouns in a frame
-_PROMISING, _REFUTED = 0.4, 0.3
-_FRAMES_TRIED = 12  # in a round
+_TYPICAL_SHARE = 0.25  # of a frame's pairs have a word of the list
+_RESTATING_SHARE = 0.3  # of a linear frame's mentions are accepted already
+_MINOR_SHARE = 0.02  # of the pairs of the list's commonest frame
+_MAIN_SHARE = 0.1  # of a frame's pairs, for a class that no accepted noun speaks for
+_LEAST_PAIRS = 4
+_LEAST_WORDS = 3
+_REFUTED = 0.55  # what the votes must make of even the best prior
+_FRAMES_TRIED = 8  # in a round
+_EQUATING = re.compile(r"<Subject (?:be|become|remain) >(?:Complement|Object)")
+_EQUATED = re.compile(r"<(?:Complement|Object) (?:be|become|remain) >Subject")
 
 
 @dataclass
@@ -31,9 +39,11 @@ class Family:
 
 
 class Families:
-    def __init__(self, ledger: Ledger, lexicon: Lexicon, foreseen: Mask) -> None:
-        """`foreseen` are the words near the keywords or the name. They say nothing of how wide a class may be."""
-        self._ledger, self._frames, self._foreseen = ledger, ledger.frames, foreseen
+    """In a relation that `is_wide`, one accepted noun speaks for its whole class. Otherwise it takes several."""
+
+    def __init__(self, ledger: Ledger, lexicon: Lexicon, telling: Mask) -> None:
+        self._ledger, self._frames, self._telling = ledger, ledger.frames, telling
+        self.is_wide = False
         self._classes = cache(lambda fillers: lexicon.classes(dict(fillers)))
         self._is_noun = np.array([self._frames.pos[word] == "NOUN" for word in self._frames.words], np.bool_)
         self.all: list[Family] = []
@@ -50,45 +60,53 @@ class Families:
         self._add_classes()
         for family in self.all:
             self._add_frames(family)
+            self._add_words(family)
         return self._size() - before
 
     def _size(self) -> int:
         return sum(len(family.frames) for family in self.all)
 
     def _add_classes(self) -> None:
-        """In each frame that has some accepted nouns, or good votes as a whole."""
+        """In the trees that have an accepted noun, or good votes as a whole."""
         ledger, frames = self._ledger, self._frames
         nouns = frames.is_plain & self._is_noun[frames.word] & frames.is_tree[frames.pattern]
-        accepted = np.isin(frames.pattern, list(ledger.accepted))
-        size = len(frames.frames)
-        proven = np.bincount(frames.frame[nouns & accepted], minlength=size)
-        right, cast = (np.bincount(frames.frame[nouns], each[frames.pattern[nouns]], size) for each in ledger.votes)
-        promising = (proven >= _LEAST_PROVEN) | ((right >= _PROMISING * cast) & (cast >= ledger.agreement.weight))
-        promising[[frame for family in self.all for frame in family.frames]] = True
-        pairs = np.bincount(frames.frame[nouns], ledger.sizes[frames.pattern[nouns]], size) * promising
+        accepted = nouns & np.isin(frames.pattern, list(ledger.accepted))
+        voted = self._pooled_beliefs(nouns, Prior.POSSIBLE) >= LEAST_BELIEF
+        promising = voted.copy()
+        promising[frames.frame[accepted]] = True
+        pairs = np.bincount(frames.frame[nouns], ledger.sizes[frames.pattern[nouns]], len(promising)) * promising
+        refuted = (ledger.beliefs(1.0) < _REFUTED) | ~ledger.allowed
         for frame in np.argsort(-pairs, kind="stable")[: min(_FRAMES_TRIED, np.count_nonzero(pairs))].tolist():
-            self._generalise(frame, nouns & (frames.frame == frame), accepted)
-        for family in self.all:
-            own = frames.word[accepted & self._is_noun[frames.word] & np.isin(frames.frame, list(family.frames))]
-            family.words |= {frames.words[word] for word in own.tolist()} - ledger.task.struck_words
-            ledger.cover(self.members(family.words, list(family.frames)))
+            fillings = nouns & (frames.frame == frame)
+            is_open = (
+                voted[frame] and ledger.belief(ledger.members(frames.pattern[fillings]), Prior.POSSIBLE) >= LEAST_BELIEF
+            )
+            self._generalise(frame, fillings, accepted, refuted[frames.pattern], is_open)
 
-    def _generalise(self, frame: int, fillings: Mask, accepted: Mask) -> None:
+    def _pooled_beliefs(self, fillings: Mask, prior: Floats | float) -> Floats:
+        """By frame. Only a first guess, as a name may vote once for each word."""
+        frames, size = self._frames, len(self._frames.frames)
+        owners, patterns = frames.frame[fillings], frames.pattern[fillings]
+        pooled = [
+            Votes(*(1.0 * np.bincount(owners, each[patterns], size) for each in side)) for side in self._ledger.votes
+        ]
+        return self._ledger.beliefs(prior, pooled)
+
+    def _generalise(self, frame: int, fillings: Mask, accepted: Mask, refuted: Mask, is_open: bool) -> None:
         """Tries the classes of all the frame's nouns, and then the narrower ones of its accepted nouns."""
-        ledger, frames = self._ledger, self._frames
-        patterns = {frames.words[w]: p for w, p in zip(frames.word[fillings], frames.pattern[fillings], strict=True)}
-        beliefs = ledger.votes.belief(1.0, 1.0)
-        refuted = {word for word, p in patterns.items() if beliefs[p] < _REFUTED or not ledger.allowed[p]}
-        fillers = {word: int(ledger.sizes[p]) for word, p in patterns.items() if word not in refuted}
-        proven = {frames.words[word] for word in frames.word[fillings & accepted]} - refuted
-        for sample in fillers, {word: fillers[word] for word in proven}:
-            for found in self._classes(frozenset(sample.items())):
-                words = set(found.members) - refuted - ledger.task.struck_words
-                unforeseen = self._frames.mask_of(words & proven) & ~self._foreseen
-                is_likely = (
-                    len(words & proven) >= _LEAST_WORDS if sample is not fillers else unforeseen.sum() >= _LEAST_PROVEN
-                )
-                self._try_class(found, words, frame, _CLASS_PRIOR if is_likely else _OTHER_PRIOR)
+        everything, proven = self._fillers(fillings & ~refuted), self._fillers(fillings & accepted)
+        unwanted = self._fillers(fillings & refuted).keys() | self._ledger.task.struck_words
+        for fillers in everything, proven:
+            for found in self._classes(frozenset(fillers.items())):
+                words = set(found.members) - unwanted
+                if fillers is proven or (self.is_wide and not words.isdisjoint(proven)):
+                    self._try_class(found, words, frame, Prior.LIKELY)
+                elif is_open and sum(fillers[word] for word in found.fillers) >= _MAIN_SHARE * sum(fillers.values()):
+                    self._try_class(found, words, frame, Prior.RELATED)
+
+    def _fillers(self, fillings: Mask) -> dict[str, int]:
+        words, pairs = self._frames.word[fillings], self._ledger.sizes[self._frames.pattern[fillings]]
+        return {self._frames.words[word]: count for word, count in zip(words.tolist(), pairs.tolist(), strict=True)}
 
     def _try_class(self, found: "WordClass", words: set[str], frame: int, prior: float) -> None:
         ledger = self._ledger
@@ -101,30 +119,59 @@ class Families:
         if (belief := ledger.belief(members, prior)) < LEAST_BELIEF:
             return
         if len(words) > len(family.words):
-            family.label = WordList(found.name, f"WordNet's {found.synset}, as far as the corpus bears it out.")
+            family.label = WordList(
+                found.name, f"WordNet's {found.synset}, and the nouns that the corpus uses in the same way."
+            )
         if not family.words:
             self.all.append(family)
         family.words |= words
-        family.frames.setdefault(frame, Admission(belief, ledger.round))
-        ledger.cover(members)
+        family.frames.setdefault(frame, Admission(belief, ledger.round, prior))
+        ledger.cover(members, belief)
+
+    def _add_words(self, family: Family) -> None:
+        """The nouns that the corpus uses as it does the class, though WordNet files them elsewhere."""
+        ledger, frames = self._ledger, self._frames
+        own = np.isin(frames.frame, list(family.frames))
+        doubted = own & ((ledger.beliefs(1.0) < _REFUTED) | ~ledger.allowed)[frames.pattern]
+        common = own & self._telling & self._is_noun[frames.word] & (ledger.sizes >= _LEAST_PAIRS)[frames.pattern]
+        words = self._fillers(common).keys() - self._fillers(doubted).keys() - family.words - ledger.task.struck_words
+        members = self.members(words, list(family.frames))
+        if words and (belief := ledger.belief(members, Prior.LIKELY)) >= LEAST_BELIEF:
+            family.words |= words
+            ledger.cover(members, min(belief, LEAST_BELIEF))
 
     def _add_frames(self, family: Family) -> None:
         ledger, frames = self._ledger, self._frames
         size, listed = len(frames.frames), frames.mask_of(family.words)[frames.word]
-        pairs = ledger.sizes[frames.pattern]
-        own = np.bincount(frames.frame[listed], pairs[listed], size)
-        is_typical = own >= _TYPICAL_SHARE * np.bincount(frames.frame, pairs, size)
-        barred = np.bincount(frames.frame[listed & ~ledger.allowed[frames.pattern]], minlength=size) > 0
-        varied = np.bincount(frames.frame[listed], minlength=size) >= _LEAST_WORDS
-        eligible = np.flatnonzero(varied & ~barred).tolist()
-        by_frame = np.flatnonzero(listed)[np.argsort(frames.frame[listed], kind="stable")]
-        bounds = np.searchsorted(frames.frame[by_frame], np.arange(size + 1))
-        for frame in sorted(set(eligible) - family.frames.keys(), key=lambda frame: (-own[frame], frame)):
-            patterns = frames.pattern[by_frame[bounds[frame] : bounds[frame + 1]]]
-            members, first = ledger.members(patterns), patterns[0]
-            overlap = ledger.covered[members].mean()
-            is_likely = is_typical[frame] and frames.content[first] == 1 and (frames.is_tree[first] or overlap >= 0.5)
-            belief = ledger.belief(members, _TYPICAL_PRIOR if is_likely else _OTHER_PRIOR)
-            if belief >= LEAST_BELIEF:
-                family.frames[frame] = Admission(belief, ledger.round)
-                ledger.cover(members)
+
+        def total(by_pattern: Ids | Mask, fillings: Mask = listed) -> Floats:
+            return 1.0 * np.bincount(frames.frame[fillings], by_pattern[frames.pattern[fillings]], size)
+
+        own = total(ledger.sizes)
+        is_typical = own >= np.maximum(_TYPICAL_SHARE * total(ledger.sizes, frames.is_plain), _MINOR_SHARE * own.max())
+        restates = total(ledger.index.count(ledger.covered)) >= _RESTATING_SHARE * total(ledger.index.sizes)
+        usable = (total(ledger.allowed) >= _LEAST_WORDS) & (total(~ledger.allowed) == 0)
+        usable[list(family.frames)] = False
+        voted = self._pooled_beliefs(listed, Prior.DOUBTFUL) >= LEAST_BELIEF
+        leads = {_lead(frames.frames[frame]) for frame in family.frames if frames.frames[frame][0] == Level.POST_DP}
+        tried = np.flatnonzero(usable & (is_typical | voted)).tolist()
+        for frame in sorted(tried, key=lambda frame: (-own[frame], frame)):
+            words = frames.frames[frame]
+            is_plain = sum(word in frames.pos for word in words) == 0
+            is_akin = _lead(words) in leads if words[0] == Level.POST_DP else restates[frame]
+            prior = Prior.LIKELY if is_plain and is_akin and is_typical[frame] else Prior.DOUBTFUL
+            members = ledger.members(frames.pattern[listed & (frames.frame == frame)])
+            if (belief := ledger.belief(members, prior)) >= LEAST_BELIEF:
+                family.frames[frame] = Admission(belief, ledger.round, prior)
+                ledger.cover(members, belief)
+
+
+def _lead(path: Pattern) -> tuple[int, str]:
+    """How a tree ties the word to an argument: to the one that it describes, if there is one."""
+    hole = path.index(HOLE)
+    arms = [
+        _EQUATING.sub("=Apposition", " ".join(path[2:hole])),
+        _EQUATED.sub("=Apposition", " ".join(path[hole + 1 : -1])),
+    ]
+    side = int(arms[1] == "=Apposition")
+    return side, arms[side]

@@ -41,10 +41,12 @@ class Frames:
         self.words = sorted(self.pos)
         self.word_numbers = {word: number for number, word in enumerate(self.words)}
         numbers: dict[Pattern, int] = {}
-        fillings, content = [], []
+        fillings, content, types_differ = [], [], len(set(candidates.types)) == 2
         for number, pattern in enumerate(index.patterns):
             places = [at for at, word in enumerate(pattern) if word in self.pos]
-            content.append(len(places) if _is_usable(pattern, places) else -1)
+            content.append(
+                len(places) if _is_usable(pattern, places) and not (types_differ and _are_conjuncts(pattern)) else -1
+            )
             for at in places if content[-1] > 0 else ():
                 frame = numbers.setdefault((*pattern[:at], HOLE, *pattern[at + 1 :]), len(numbers))
                 fillings.append((number, frame, self.word_numbers[pattern[at]]))
@@ -78,6 +80,16 @@ def _is_usable(pattern: Pattern, content: list[int]) -> bool:
     if start > 1 or end < len(pattern) - 1:
         return not any(word[0].isalnum() or word[0] == "@" for word in pattern[1:])
     return bool(content) or (len(pattern) <= _LONGEST_WORDLESS and GAP not in pattern)
+
+
+def _are_conjuncts(pattern: Pattern) -> bool:
+    """Two items of one list, as in "firms such as A and B"."""
+    return (
+        pattern[0] == Level.POST_DP
+        and len(pattern) > 4
+        and pattern[2][1:] == pattern[-2][1:]
+        and pattern[2][0] + pattern[-2][0] in ("<>", "==")
+    )
 
 
 def is_printable(pattern: Pattern) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from relboot.names import normal_name, short_name
 
-_LEAST_QUALIFIED = 2
+_LEAST_SHARE = 0.2  # of the regions that follow a place's name
 
 
 def plain_name(text: str, entity_type: str) -> str:
@@ -34,14 +34,16 @@ class Identities:
     def broader(self, name: str, entity_type: str) -> list[str]:
         """Less exact names for it: a town's region, a day's year, a firm's first words."""
         if entity_type == "LOC":
-            regions = self._regions.get(name, {})
-            return [
-                region for region, count in regions.items() if count >= min(_LEAST_QUALIFIED, max(regions.values()))
-            ]
+            regions = self._regions_of(name)
+            return sorted({*regions, *(wider for region in regions for wider in self._regions_of(region))} - {name})
         separator = "-" if entity_type == "DATE" else " "
         parts = name.split(separator)
         starts = [separator.join(parts[:length]) for length in range(1, len(parts))]
         return starts if entity_type == "DATE" else [*starts, *(" ".join(parts[at:]) for at in range(1, len(parts)))]
+
+    def _regions_of(self, place: str) -> list[str]:
+        regions = self._regions.get(place, Counter())
+        return [region for region, count in regions.items() if count >= _LEAST_SHARE * regions.total()]
 
 
 def _short_forms(words: list[str], entity_type: str) -> Iterator[str]:

@@ -14,7 +14,6 @@ from relboot.errors import RelbootError
 from relboot.files import write_atomically
 from relboot.hmm import scorer_file
 from relboot.learn import evidence, verdicts
-from relboot.learn.agreement import Agreement, Pairs
 from relboot.learn.bootstrap import Bootstrap
 from relboot.learn.candidates import Candidates, candidate_sentences, entity_matcher
 from relboot.learn.edits import Judgements, having, struck_words
@@ -27,7 +26,7 @@ from relboot.learn.rule_file import RuleFile
 from relboot.learn.seeds import NearMisses, locate, plain_names
 from relboot.learn.statements import Draft, fallback_statement, heading
 from relboot.learn.task import Outcome, Task
-from relboot.learn.training import default_scorer, paper_scorer
+from relboot.learn.training import Trainer
 from relboot.runtime.open_pairs import types_of
 from relboot.runtime.patterns import Shape, general_patterns, paper_patterns
 from relboot.syntax import ast
@@ -168,12 +167,8 @@ class Learner:
         imported = any(fallback.relation == self._relation.name for fallback in self._persons_rules.fallbacks)
         if imported or self._file.fallback_deleted:
             return None
-        covered = task.ruled.copy()
-        for rule in draft.rules.values():
-            covered[rule.members] = True
-        agreement = Agreement(Pairs(task.candidates), covered, task.seeds >= 0, task.wrong)
-        data = task.candidates, covered & ~task.wrong & ~task.banned, ~covered & ~task.vetoed & ~task.banned, agreement
-        scorer = paper_scorer(*data) if self._request.paper else default_scorer(*data, outcome.lists)
+        trainer = Trainer(task, [rule.members for rule in draft.rules.values()])
+        scorer = trainer.as_paper() if self._request.paper else trainer.by_default(outcome)
         if scorer is None:
             self._say("no fallback: the rules have too few mentions to train a scorer on")
             return None

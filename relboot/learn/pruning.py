@@ -2,7 +2,7 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -10,17 +10,19 @@ from relboot.compiler.normal import Level
 from relboot.learn.index import Mask
 from relboot.learn.shapes import Slot, WordList
 from relboot.learn.task import Learned
+from relboot.runtime.patterns import GAP
 
 MOST_RULES = 300
-_KEPT_SHARE = 0.97  # of the mentions
+_KEPT_SHARE = 0.985  # of the mentions
 _SLIGHT = 0.002  # A rule that adds a larger share is kept anyway.
 _SAME_CONFIDENCE = 0.2
 # Of two rules that add about the same, the one that will match more wordings comes first.
 _PREFERENCE = {Level.POST_DP.value: 1.3, Level.POST_SP.value: 1.05, Level.POST_NE.value: 1.0}
+_GAP_PREFERENCE = 0.4  # A gap is the last resort, for where the parser slips.
 
 
 def by_contribution(
-    rules: Sequence[Learned], taken: Mask, preference: Mapping[str, float] | None = None
+    rules: Sequence[Learned], taken: Mask, preference: Callable[[Learned], float] = lambda _: 1
 ) -> Iterator[tuple[Learned, int]]:
     """Each with the number of mentions that it adds to `taken` and to those before it."""
     taken = taken.copy()
@@ -28,7 +30,7 @@ def by_contribution(
     while heap:
         rule = rules[place := heapq.heappop(heap)[1]]
         added = int(np.count_nonzero(~taken[rule.members]))
-        entry = -added * (preference[rule.shape[0][0]] if preference else 1), place
+        entry = -added * preference(rule), place
         if heap and entry > heap[0]:
             heapq.heappush(heap, entry)
         else:
@@ -36,8 +38,12 @@ def by_contribution(
             yield rule, added
 
 
+def _preference(rule: Learned) -> float:
+    return _GAP_PREFERENCE if (GAP,) in rule.shape else _PREFERENCE[rule.shape[0][0]]
+
+
 def needed(rules: Sequence[Learned], taken: Mask) -> list[Learned]:
-    ranked = [*by_contribution(rules, taken, _PREFERENCE)]
+    ranked = [*by_contribution(rules, taken, _preference)]
     total, reached, kept = sum(added for _, added in ranked), 0, []
     for rule, added in ranked:
         if added and (reached < _KEPT_SHARE * total or added >= _SLIGHT * total):

@@ -45,6 +45,7 @@ class Outcome:
     rules: list[Learned]
     lists: dict[Slot, WordList]
     unpruned: list[Learned]
+    unworded_share: float = 0.0  # of the mentions come from rules that ask for no particular word
 
 
 def round_line(number: int, rules: int, instances: int, total: int) -> str:

@@ -2,30 +2,43 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from relboot.hmm.bigram import bigrams
 from relboot.hmm.scorer_file import Counts, Model, ScorerData
-from relboot.learn.agreement import Agreement
-from relboot.learn.candidates import Candidate, Candidates
+from relboot.learn.agreement import Agreement, Pairs, voting_sides
+from relboot.learn.candidates import Candidate
 from relboot.learn.index import Floats, Ids, Mask
-from relboot.learn.shapes import Slot, WordList
+from relboot.learn.task import Outcome, Task
 from relboot.runtime.contexts import is_word
-from relboot.runtime.fallback import Scorer, tokens_of
+from relboot.runtime.fallback import Scorer, cues_of, probability, tokens_of
 
 LEAST_POSITIVES = 20  # different contexts
-THRESHOLD = 0.5
+# The share of all results that the fallback's errors may be. A relation that is always told by its own words leaves a
+# scorer little to find; one that is often told by structure alone, as in "Acme of Reno", leaves it much.
+_LEAST_BUDGET, _MOST_BUDGET, _OFTEN_UNWORDED = 0.02, 0.25, 0.35
+_THRESHOLDS = [twentieths / 20 for twentieths in range(6, 19)]
 
 _LEVELS: tuple[Literal["post-SP", "post-DP"], ...] = ("post-SP", "post-DP")
 _OWN_WORDS = 150  # Of the words in right contexts, and of those in any: the commonest. Others count by their kind.
 _MOST_BACKGROUND = 60_000
 _MOST_JUDGED = 40_000
-# Where the corpus has few votes, the weights stay near these, with the bias last. The spreads say how near.
-_USUAL, _SPREAD = (0.15, 0.15, -2.0), (0.05, 0.05, 0.5)
-_PERPLEXITY_SPREAD = (0.3, 2.0)
+_MOST_SCORED = 20_000
+_HELD_OUT_RECALL = 0.75
+_RULES_HELD_OUT = 12
+# Where the corpus has few votes, each weight stays near its usual value. The second number says how near.
+_RATIO, _BIAS = (0.12, 0.03), (0.0, 0.7)
+_CUES = {
+    "distance": (-0.3, 0.15),
+    "path length": (-0.3, 0.15),
+    "a rival between": (-0.4, 0.3),
+    "first is taken": (-0.7, 0.4),
+    "second is taken": (-0.7, 0.4),
+}
+_PERPLEXITY, _PERPLEXITY_BIAS_SPREAD = (1.0, 0.3), 2.0
 _STEPS = 50
 
 
@@ -37,36 +50,107 @@ def _counts(items: Iterable[Candidate], level: str, vocabulary: Mapping[str, str
     return Counts.of(Counter(pair for item in items for pair in bigrams(tokens_of(item.contexts, level, vocabulary))))
 
 
-def _distinct(candidates: Candidates, chosen: Ids) -> list[Candidate]:
+def _distinct(items: Iterable[Candidate]) -> list[Candidate]:
     """A fact that is told again and again in the same words counts once."""
-    items = (candidates.items[number] for number in chosen.tolist())
     return list({(item.names, item.contexts.paths[:1] or item.contexts.post_sp): item for item in items}.values())
 
 
-def paper_scorer(candidates: Candidates, positive: Mask, open_pairs: Mask, agreement: Agreement) -> ScorerData | None:
-    """One bigram model of the post-SP contexts, so that the threshold is one on perplexity."""
-    items = [item for number in np.flatnonzero(positive) if (item := candidates.items[number]).contexts.post_sp]
-    if len(items) < LEAST_POSITIVES:
-        return None
-    half = Scorer(ScorerData(candidates.types, (Model("post-SP", _counts(items[::2], "post-SP", None)),)))
-    held_out = float(np.median([half.evidence(item.contexts) for item in items[1::2]]))
-    scorer = ScorerData(candidates.types, (Model("post-SP", _counts(items, "post-SP", None)),))
-    return _calibrated(scorer, candidates, open_pairs, agreement, (1.0, -held_out), _PERPLEXITY_SPREAD)
+class Trainer:
+    """`rules` are the candidates of each rule, the weightiest first."""
 
+    def __init__(self, task: Task, rules: Sequence[Ids]) -> None:
+        self._task, self._candidates, self._rules = task, task.candidates, rules
+        self._covered = task.ruled.copy()
+        for members in rules:
+            self._covered[members] = True
+        self._positive = self._covered & ~task.wrong & ~task.banned
+        self._open = ~(self._covered | task.vetoed | task.banned)
+        self._pairs = Pairs(task.candidates)
+        items = (task.candidates.items[number] for number in np.flatnonzero(self._covered))
+        self._taken = {(item.batch, side, span) for item in items for side, span in enumerate(item.binding)}
 
-def default_scorer(
-    candidates: Candidates, positive: Mask, open_pairs: Mask, agreement: Agreement, lists: Mapping[Slot, WordList]
-) -> ScorerData | None:
-    """Models of the post-SP context and of the tree path, each against one of all other candidates."""
-    right = _distinct(candidates, np.flatnonzero(positive))
-    others = _distinct(candidates, _sample(np.flatnonzero(~positive), _MOST_BACKGROUND))
-    if min(len(right), len(others)) < LEAST_POSITIVES:
-        return None
-    vocabulary = {word: word for items in (right, others) for word in _commonest(items)}
-    vocabulary |= {word: f"${label.name}" for words, label in lists.items() for word in words}
-    models = (Model(level, _counts(right, level, vocabulary), _counts(others, level, vocabulary)) for level in _LEVELS)
-    scorer = ScorerData(candidates.types, tuple(models), vocabulary)
-    return _calibrated(scorer, candidates, open_pairs, agreement, _USUAL, _SPREAD)
+    def as_paper(self) -> ScorerData | None:
+        """One bigram model of the post-SP contexts, so that the threshold is one on perplexity: the one
+        that `_HELD_OUT_RECALL` of the held-out contexts pass.
+        """
+        items = [item for item in self._items(np.flatnonzero(self._positive)) if item.contexts.post_sp]
+        if len(items) < LEAST_POSITIVES:
+            return None
+        half, whole = (
+            ScorerData(self._candidates.types, (Model("post-SP", _counts(part, "post-SP", None)),))
+            for part in (items[::2], items)
+        )
+        reader = Scorer(half)
+        usual = float(np.quantile([reader.evidence(item.contexts) for item in items[1::2]], 1 - _HELD_OUT_RECALL))
+        scorer = self._calibrated(whole, [_PERPLEXITY, (-usual, _PERPLEXITY_BIAS_SPREAD)])
+        return replace(scorer, threshold=round(probability(scorer.bias + scorer.models[0].weight * usual), 2))
+
+    def by_default(self, outcome: Outcome) -> ScorerData | None:
+        """Models of the post-SP context and of the tree path, each against one of all other candidates, and cues."""
+        right = _distinct(self._items(np.flatnonzero(self._positive)))
+        others = _distinct(self._items(_sample(np.flatnonzero(~self._positive), _MOST_BACKGROUND)))
+        if min(len(right), len(others)) < LEAST_POSITIVES:
+            return None
+        vocabulary = {word: word for items in (right, others) for word in _commonest(items)}
+        vocabulary |= {word: f"${label.name}" for words, label in outcome.lists.items() for word in words}
+        models = (
+            Model(level, _counts(right, level, vocabulary), _counts(others, level, vocabulary)) for level in _LEVELS
+        )
+        scorer = ScorerData(self._candidates.types, tuple(models), vocabulary, dict.fromkeys(_CUES, 0.0))
+        scorer = self._calibrated(scorer, [_RATIO, _RATIO, *_CUES.values(), _BIAS])
+        budget = float(np.interp(outcome.unworded_share, (0, _OFTEN_UNWORDED), (_LEAST_BUDGET, _MOST_BUDGET)))
+        return replace(scorer, threshold=self._threshold(Scorer(scorer), budget))
+
+    def _items(self, numbers: Ids) -> list[Candidate]:
+        return [self._candidates.items[number] for number in numbers.tolist()]
+
+    def taken(self, item: Candidate) -> tuple[bool, bool]:
+        return (item.batch, 0, item.binding[0]) in self._taken, (item.batch, 1, item.binding[1]) in self._taken
+
+    def _agreement(self, accepted: Mask) -> Agreement:
+        names = voting_sides(self._pairs, self._covered)[0]
+        return Agreement(self._pairs, names, accepted, self._task.seeds >= 0, self._task.wrong)
+
+    def _held_out_rate(self, agreement: Agreement) -> float:
+        """How often a rule's mentions agree with the other rules'. A true mention in new words will do no better."""
+        right = cast = agreement.weight
+        for members in self._rules[:_RULES_HELD_OUT]:
+            others = self._covered.copy()
+            others[members] = False
+            without = self._agreement(others)
+            votes = without.of(members)
+            right, cast = right + votes.right[0], cast + votes.cast[0]
+        return max(right / cast, 0.5)
+
+    def _calibrated(self, scorer: ScorerData, priors: Sequence[tuple[float, float]]) -> ScorerData:
+        """The pairs that no rule matched were held out of training, and are the ones that the scorer will meet."""
+        agreement, reader = self._agreement(self._covered), Scorer(scorer)
+        chosen = np.zeros(len(self._open), np.bool_)
+        chosen[_sample(np.flatnonzero(self._open & agreement.judged), _MOST_JUDGED)] = True
+        rows = []
+        for item in self._items(np.flatnonzero(chosen)):
+            cues = cues_of(item.contexts, scorer.types, self.taken(item))
+            rows.append([*reader.evidence(item.contexts), *(cues[name] for name in scorer.cues), 1])
+        evidence = np.array(rows, float).reshape(-1, len(priors))
+        chance = agreement.by_chance[chosen]
+        lift = (agreement.if_right - chance) * self._held_out_rate(agreement)
+        sample = _Sample(evidence, agreement.agrees[chosen], chance, lift, agreement.shares(chosen))
+        *weights, bias = _fit(sample, *np.array(priors).T).round(4).tolist()
+        models = (replace(model, weight=weight) for model, weight in zip(scorer.models, weights, strict=False))
+        cues = dict(zip(scorer.cues, weights[len(scorer.models) :], strict=True))
+        return replace(scorer, models=tuple(models), cues=cues, bias=bias)
+
+    def _threshold(self, scorer: Scorer, budget: float) -> float:
+        """The lowest at which the expected errors stay within this share of all results, the rules' included."""
+        everything = np.flatnonzero(self._open)
+        items = self._items(_sample(everything, _MOST_SCORED))
+        scores = np.array([scorer.score(item.contexts, self.taken(item)) for item in items])
+        each, ruled = len(everything) / max(len(items), 1), np.count_nonzero(self._covered)
+        for threshold in _THRESHOLDS:
+            passing = scores[scores >= threshold]
+            if each * np.sum(1 - passing) <= budget * (ruled + each * len(passing)):
+                return threshold
+        return _THRESHOLDS[-1]
 
 
 def _commonest(items: Iterable[Candidate]) -> list[str]:
@@ -74,35 +158,25 @@ def _commonest(items: Iterable[Candidate]) -> list[str]:
     return [word for word, count in words.most_common(_OWN_WORDS) if count > 2 and is_word(word)]
 
 
-def _calibrated(
-    scorer: ScorerData,
-    candidates: Candidates,
-    open_pairs: Mask,
-    agreement: Agreement,
-    usual: Sequence[float],
-    spread: Sequence[float],
-) -> ScorerData:
-    """The pairs that no rule matched were held out of training, and are the ones that the scorer will meet."""
-    chosen = np.zeros(len(candidates), np.bool_)
-    chosen[_sample(np.flatnonzero(open_pairs & agreement.judged), _MOST_JUDGED)] = True
-    reader = Scorer(scorer)
-    rows = [[*reader.evidence(candidates.items[number].contexts), 1] for number in np.flatnonzero(chosen)]
-    evidence = np.array(rows, float).reshape(-1, len(usual))
-    *weights, bias = _fit(evidence, agreement, chosen, np.array(usual), np.array(spread)).round(4).tolist()
-    models = (replace(model, weight=weight) for model, weight in zip(scorer.models, weights, strict=True))
-    return replace(scorer, models=tuple(models), bias=bias, threshold=THRESHOLD)
+class _Sample(NamedTuple):
+    """By candidate. It agrees with the probability `chance` if it is false, and `lift` more if it is true."""
+
+    evidence: Floats
+    agrees: Mask
+    chance: Floats
+    lift: Floats
+    shares: Floats
 
 
-def _fit(evidence: Floats, agreement: Agreement, chosen: Mask, usual: Floats, spread: Floats) -> Floats:
-    """By Fisher scoring. A true mention agrees at one rate and a false one at another, so the link is a mixture."""
-    agrees, chance, shares = agreement.agrees[chosen], agreement.by_chance[chosen], agreement.shares(chosen)
+def _fit(sample: _Sample, usual: Floats, spread: Floats) -> Floats:
+    """Logistic weights, the bias last, by Fisher scoring. None but the bias may change its sign."""
     weights, firmness = usual, spread**-2.0
     for _ in range(_STEPS):
-        true = (1 + np.tanh(evidence @ weights / 2)) / 2
-        expected = np.clip(chance + (agreement.if_right - chance) * true, 0.01, 0.99)
-        slope = evidence * ((agreement.if_right - chance) * true * (1 - true))[:, None]
-        scaled = slope * (shares / (expected * (1 - expected)))[:, None]
-        gradient = scaled.T @ (agrees - expected) - firmness * (weights - usual)
+        true = (1 + np.tanh(sample.evidence @ weights / 2)) / 2
+        expected = np.clip(sample.chance + sample.lift * true, 0.01, 0.99)
+        slope = sample.evidence * (sample.lift * true * (1 - true))[:, None]
+        scaled = slope * (sample.shares / (expected * (1 - expected)))[:, None]
+        gradient = scaled.T @ (sample.agrees - expected) - firmness * (weights - usual)
         weights = weights + 0.5 * np.linalg.solve(scaled.T @ slope + np.diag(firmness), gradient)
-        weights[:-1] = np.maximum(weights[:-1], 0.1 * usual[:-1])
+        weights[:-1] = usual[:-1] * np.maximum(weights[:-1] / usual[:-1], 0.2)
     return weights

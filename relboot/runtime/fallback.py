@@ -9,13 +9,14 @@ from relboot.errors import RelbootError
 from relboot.hmm.bigram import BigramModel, Token, bigrams
 from relboot.hmm.features import OTHER
 from relboot.hmm.scorer_file import Model, ScorerData, validate
-from relboot.runtime.contexts import Contexts, Symbol
+from relboot.runtime.contexts import OBJECT, Contexts, Symbol
 from relboot.runtime.engine import Findings
 from relboot.runtime.findings import Binding, Finding
 from relboot.runtime.open_pairs import PairStage
-from relboot.runtime.patterns import every_pattern, fits
+from relboot.runtime.patterns import every_pattern, extent, fits
 from relboot.text.batch import Batch
 
+_NO_PATH = 5  # steps
 _NO_CONTEXT = (Symbol("+None"),)
 
 
@@ -27,8 +28,25 @@ def tokens_of(contexts: Contexts, level: str, vocabulary: Mapping[str, str] | No
     return [(vocabulary.get(word) or pos or word, OTHER) for word, _, pos in context]
 
 
+def cues_of(contexts: Contexts, types: tuple[str, str], taken: tuple[bool, bool]) -> dict[str, float]:
+    """What a model of adjacent words cannot see. Each speaks against the pair."""
+    words, start, stop = extent(contexts.post_sp or contexts.post_ne)
+    between = words[start + 1 : stop - 1]
+    return {
+        "distance": math.log2(1 + len(between)),
+        "path length": sum(step.word != OBJECT for step in contexts.paths[0][1::2]) if contexts.paths else _NO_PATH,
+        "a rival between": any(f"@{entity_type}" in between for entity_type in types),
+        "first is taken": taken[0],
+        "second is taken": taken[1],
+    }
+
+
+def probability(log_odds: float) -> float:
+    return (1 + math.tanh(log_odds / 2)) / 2
+
+
 class Step(NamedTuple):
-    """`evidence` is what the word adds to the log odds."""
+    """`evidence` is what the word adds to the log odds. The level of a cue is "cue", and its word its name."""
 
     level: str
     word: str
@@ -62,16 +80,22 @@ class Scorer:
         """Of each model, before its weight."""
         return [sum(reader.bits(contexts)) for reader in self._readers]
 
-    def score(self, contexts: Contexts) -> float:
+    def score(self, contexts: Contexts, taken: tuple[bool, bool]) -> float:
         odds = self.data.bias + sum(reader.weight * sum(reader.bits(contexts)) for reader in self._readers)
-        return round((1 + math.tanh(odds / 2)) / 2, 3)
+        odds += sum(step.evidence for step in self._cue_steps(contexts, taken))
+        return round(probability(odds), 3)
 
-    def steps(self, contexts: Contexts) -> list[Step]:
-        return [
+    def steps(self, contexts: Contexts, taken: tuple[bool, bool]) -> list[Step]:
+        by_word = [
             Step(reader.level, word, reader.weight * bits)
             for reader in self._readers
             for (word, _), bits in zip(reader.tokens(contexts), reader.bits(contexts), strict=True)
         ]
+        return by_word + self._cue_steps(contexts, taken)
+
+    def _cue_steps(self, contexts: Contexts, taken: tuple[bool, bool]) -> list[Step]:
+        cues = cues_of(contexts, self.data.types, taken)
+        return [Step("cue", name, weight * cues[name]) for name, weight in self.data.cues.items() if cues.get(name)]
 
     def leaves_to_rules(self, contexts: Contexts) -> bool:
         patterns = every_pattern(contexts, self.data.types)
@@ -104,7 +128,7 @@ class FallbackStage(PairStage):
     def propose(self, batch: Batch, found: Findings) -> Iterator[tuple[int, Finding]]:
         for pair in self.open_pairs(batch, found):
             if contexts := pair.contexts():
-                score = self._scorer.score(contexts)
+                score = self._scorer.score(contexts, pair.taken)
                 if not self._refusal(contexts, score):
                     yield pair.sentence, Finding(pair.binding, "hmm", [self.name], score)
 
@@ -113,7 +137,7 @@ class FallbackStage(PairStage):
         for pair in self.open_pairs(batch, found):
             steps, score, refusal = [], 0.0, "the sentence denies it"
             if contexts := pair.contexts():
-                steps, score = self._scorer.steps(contexts), self._scorer.score(contexts)
+                steps, score = self._scorer.steps(contexts, pair.taken), self._scorer.score(contexts, pair.taken)
                 refusal = self._refusal(contexts, score)
             bias = self._scorer.data.bias
             yield Judgement(pair.sentence, pair.binding, pair.texts, steps, bias, score, self.threshold, refusal)

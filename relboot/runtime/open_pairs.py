@@ -29,6 +29,7 @@ class OpenPair(NamedTuple):
     reading: Reading
     first: Unit
     second: Unit
+    taken: tuple[bool, bool]  # whether a result of the sentence has this argument already
 
     @property
     def binding(self) -> Binding:
@@ -59,8 +60,11 @@ class PairStage:
             np.logical_or.reduceat(batch.tokens.entity == batch.labels.index(t), batch.bounds[:-1]) for t in self.types
         ]
         for sentence in np.flatnonzero(holds[0] & holds[1]).tolist():
-            reading, taken = Reading(view, sentence), found.get((sentence, self.relation), ())
+            reading, results = Reading(view, sentence), found.get((sentence, self.relation), ())
+            starts = [{finding.binding[side][0] for finding in results} for side in (0, 1)]
             for first, second in reading.pairs(*self.types):
-                pair = OpenPair(sentence, view, reading, first, second)
-                if not any(covers(finding.binding, pair.binding) for finding in taken):
+                pair = OpenPair(
+                    sentence, view, reading, first, second, (first.start in starts[0], second.start in starts[1])
+                )
+                if not any(covers(finding.binding, pair.binding) for finding in results):
                     yield pair

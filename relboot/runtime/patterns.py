@@ -24,7 +24,7 @@ def paper_patterns(contexts: Contexts) -> Iterator[Pattern]:
     """Three windows at each linear level, and the minimal tree."""
     for level, context in (_NE, contexts.post_ne), (_SP, contexts.post_sp):
         if context:
-            words, start, stop = _extent(context)
+            words, start, stop = extent(context)
             yield from ((level, *words[max(start - reach, 0) : stop + reach]) for reach in range(WINDOW + 1))
     for path in contexts.paths[:1]:
         yield _DP, *(symbol.word for symbol in path)
@@ -40,7 +40,7 @@ def general_patterns(contexts: Contexts, types: tuple[str, str]) -> Iterator[Pat
     for level, context in (_NE, contexts.post_ne), (_SP, contexts.post_sp):
         if not context:
             continue
-        words, start, stop = _extent(context)
+        words, start, stop = extent(context)
         if stop - start - 2 <= _LONGEST_MIDDLE[level]:
             yield level, *words[start:stop]
         if stop - start - 2 <= _BARE_MIDDLE:
@@ -54,7 +54,8 @@ def every_pattern(contexts: Contexts, types: tuple[str, str]) -> set[Pattern]:
     return {*paper_patterns(contexts), *general_patterns(contexts, types)}
 
 
-def _extent(context: Context) -> tuple[list[str], int, int]:
+def extent(context: Context) -> tuple[list[str], int, int]:
+    """A linear context's words, and the slice of them that reaches from one argument to the other."""
     words = [symbol.word for symbol in context]
     start, last = sorted((words.index(FIRST), words.index(SECOND)))
     return words, start, last + 1
