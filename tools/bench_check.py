@@ -8,14 +8,12 @@ share their words. Half the rules are of a relation whose two arguments have one
 
 import argparse
 import json
-import os
 import random
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
-RELC = [sys.executable, "-c", "from relboot.cli.main import main; main()"]
+from measuring import relc
+
 RELATIONS = "relation AT(org: @ORG, loc: @LOC);;\nrelation BUYS(buyer: @ORG, bought: @ORG);;\n"
 ARGUMENTS = {"AT": ("@ORG:org", "@LOC:loc"), "BUYS": ("@ORG:buyer", "@ORG:bought")}
 SMALL_WORDS = (",", "of", "in", "the", "to", "at", "for", "'s")
@@ -44,15 +42,8 @@ def generate(count: int) -> str:
 
 
 def cpu_seconds(arguments: list[str], runs: int) -> tuple[float, str]:
-    times = []
-    for _ in range(runs):
-        before = os.times()
-        done = subprocess.run([*RELC, *arguments], capture_output=True, text=True, check=False)
-        after = os.times()
-        if done.returncode and not done.stdout:
-            sys.exit(done.stderr)
-        times.append(after.children_user + after.children_system - before.children_user - before.children_system)
-    return min(times), done.stdout
+    costs = [relc(*arguments, may_fail=True) for _ in range(runs)]
+    return min(cost.cpu for cost in costs), costs[-1].output
 
 
 def main() -> None:

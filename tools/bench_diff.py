@@ -7,30 +7,23 @@ are source files, and each figure is of the whole `relc` process.
 """
 
 import argparse
-import os
 import shutil
 import statistics
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
+
+from measuring import relc
 
 from relboot.corpus.repository import Corpus
 from relboot.syntax import ast
 from relboot.syntax.parser import parse
 from relboot.syntax.printer import print_file
 
-RELC = [sys.executable, "-c", "from relboot.cli.main import main; main()"]
-
 
 def timed(*arguments: object) -> tuple[float, float, str]:
     """Seconds by the clock and of CPU, and the last line of the output."""
-    started, before = time.perf_counter(), os.times()
-    result = subprocess.run([*RELC, *map(str, arguments)], stdout=subprocess.PIPE, text=True, check=True)
-    after = os.times()
-    cpu = after.children_user + after.children_system - before.children_user - before.children_system
-    return time.perf_counter() - started, cpu, result.stdout.rstrip().rpartition("\n")[2]
+    cost = relc(*arguments)
+    return cost.wall, cost.cpu, cost.output.rstrip().rpartition("\n")[2]
 
 
 def main() -> None:

@@ -34,17 +34,18 @@ class Cost(NamedTuple):
         return self.output.count("\n")
 
 
-def process(*command: object) -> Cost:
+def process(*command: object, may_fail: bool = False) -> Cost:
+    """`may_fail` lets a command that prints its findings exit with 1."""
     measured = [sys.executable, "-c", MEASURE, *map(str, command)]
     done = subprocess.run(measured, capture_output=True, encoding="utf-8", env=os.environ | ONE_THREAD)
-    if done.returncode:
+    if done.returncode and not (may_fail and done.stdout):
         sys.exit(done.stderr)
     wall, cpu, peak = map(float, done.stderr.split()[-3:])
     return Cost(wall, cpu, peak / (1e6 if sys.platform == "darwin" else 1e3), done.stdout)
 
 
-def relc(*arguments: object) -> Cost:
-    return process(*RELC, *arguments)
+def relc(*arguments: object, may_fail: bool = False) -> Cost:
+    return process(*RELC, *arguments, may_fail=may_fail)
 
 
 def read_texts(path: Path, words: int) -> Iterator[str]:
