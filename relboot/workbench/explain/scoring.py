@@ -42,5 +42,6 @@ def _steps(judged: Judgement, relation: n.Relation) -> Iterator[list[str]]:
     for level, group in groupby(judged.steps, lambda step: step.level):
         steps = list(group)
         words = [f"{names.get(step.word, step.word)}({step.evidence:+.2f})" for step in steps]
-        yield [f"{sum(step.evidence for step in steps):+.2f} at @{level}:", *words]
+        source = f"at @{level}" if level in [*n.Level] else f"from {level}s"
+        yield [f"{sum(step.evidence for step in steps):+.2f} {source}:", *words]
     yield [f"{judged.bias + sum(step.evidence for step in judged.steps):+.2f} in all, as log odds"]

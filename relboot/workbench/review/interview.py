@@ -1,5 +1,7 @@
 """Takes verdicts one key at a time."""
 
+import shutil
+import textwrap
 from collections.abc import Callable, Sequence
 
 from relboot.runtime.output import one_line
@@ -9,6 +11,11 @@ from relboot.workbench.review.store import Store
 
 _QUESTION = "Does the sentence say so?  [y]es  [n]o  [s]kip  [u]ndo  [q]uit "
 _KEYS = ("y", "n", "s", "u", "q")
+
+
+def _wrapped(text: str) -> str:
+    lines = textwrap.wrap(text, max(shutil.get_terminal_size().columns - 2, 20), break_long_words=False)
+    return textwrap.indent("\n".join(lines), "  ")
 
 
 def interview(
@@ -24,7 +31,7 @@ def interview(
     while place < len(keys):
         fact = sample.facts[keys[place]]
         show(f"\n{place + 1}/{len(keys)}  {one_line(fact.doc)}\n")
-        show(f"  {marked_sentence(fact, emphasis)}\n  {emphasis(statement(fact))}\n{_QUESTION}")
+        show(f"{_wrapped(marked_sentence(fact, emphasis))}\n  {emphasis(statement(fact))}\n{_QUESTION}")
         while (key := read_key().lower()) not in _KEYS:
             pass
         show(f"{key}\n")
