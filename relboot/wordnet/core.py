@@ -1,20 +1,16 @@
 """The core of a domain: the keywords' own triggers, and the slots in which the corpus shows them with the theme."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from relboot.text.batch import Ints
 from relboot.wordnet.candidates import Theme, is_person, names_for
-from relboot.wordnet.data import Synset, wordnet
 from relboot.wordnet.domain import (
     CLOSE,
-    COMPLEMENT,
     MODIFIER,
     OBJECT,
     POSSESSOR,
-    POST,
     SUBJECT,
     Filler,
     Frame,
@@ -25,12 +21,11 @@ from relboot.wordnet.domain import (
     fillers_of,
     nonempty,
 )
-from relboot.wordnet.evidence import Evidence, Likeness, united
+from relboot.wordnet.evidence import LEAST_COUNT, Evidence, united
 from relboot.wordnet.links import Reach
-from relboot.wordnet.senses import NOUN, VERB, ancestors, memberships
+from relboot.wordnet.posts import post_frames
+from relboot.wordnet.senses import NOUN, VERB
 
-LEAST_COUNT = 3
-PREDICATIVE = (COMPLEMENT, "as")
 _NOMINAL_ROLES = ("of", POSSESSOR, MODIFIER)
 CIRCUMSTANCES = frozenset({"DATE", "TIME", "CARDINAL", "ORDINAL", "NORP", "QUANTITY", "MONEY", "PERCENT"})
 
@@ -40,7 +35,6 @@ _ENTITY_LIFT = 2
 _PARTNER_SHARE = 0.12
 _PLAIN_SHARE = 0.4
 _TOPICAL = 2.5
-_USUAL_SHARE = 0.025
 
 
 class Core(NamedTuple):
@@ -79,10 +73,13 @@ def _with_theme(near: Sequence[Trigger], themes: Sequence[Theme], evidence: Evid
     named = [theme for theme in themes if theme.named]
     frames = nonempty({t: _theme_frames(t, named, themes, evidence) for t in near if t.is_keyword})
     if not any(trigger.pos == VERB for trigger in frames):
-        agents = [theme.filler for theme in themes if is_person(theme)]
-        slots = {t: _strong_slots(t, agents, _AGENT_LIFT, evidence) for t in near if t.is_keyword}
-        frames |= nonempty({t: [(slot,) for slot in own] for t, own in slots.items() if t not in frames})
-        frames = _with_posts(frames, themes, evidence)
+        agents = [theme for theme in themes if is_person(theme)]
+        for theme in agents:
+            if posts := post_frames([t for t in near if t.is_keyword and t.pos == VERB], theme, evidence):
+                return posts
+        fillers = [theme.filler for theme in agents]
+        slots = {t: _strong_slots(t, fillers, _AGENT_LIFT, evidence) for t in near if t.is_keyword and t not in frames}
+        frames |= nonempty({trigger: [(slot,) for slot in own] for trigger, own in slots.items()})
     if not any(trigger.pos == VERB for trigger in frames):
         verbs = nonempty({t: _theme_frames(t, named, themes, evidence) for t in near if t.pos == VERB})
         best = sorted(verbs, key=lambda verb: -_strength(verb, verbs[verb], evidence))[:1]
@@ -215,46 +212,3 @@ def common_slots(trigger: Trigger, clauses: Ints, evidence: Evidence, known: Seq
 
 def _is_typical(trigger: Trigger, slot: Slot, evidence: Evidence) -> bool:
     return bool(slot.filler.entity_type) or evidence.lift(trigger, slot) >= _ENTITY_LIFT
-
-
-def _with_posts(frames: Frames, themes: Sequence[Theme], evidence: Evidence) -> Frames:
-    """Step 3 for a theme that says what someone is: WordNet's managers grow into all whom one succeeds *as*."""
-    for theme in filter(is_person, themes):
-        nouns: Counter[str] = Counter()
-        for trigger, own in frames.items():
-            for role in PREDICATIVE:
-                if (Slot(role, theme.filler),) in own:
-                    nouns += evidence.fillers(evidence.uses(trigger), role)
-        if nouns:
-            posts = _posts(theme, nouns, evidence)
-            widened = {Slot(role, theme.filler): Slot(role, posts) for role in PREDICATIVE}
-            frames = {t: [(widened[f[0]],) for f in own if f[0] in widened] for t, own in frames.items()}
-    return nonempty(frames)
-
-
-def _posts(theme: Theme, nouns: Counter[str], evidence: Evidence) -> Filler:
-    """The class above the theme, short of all persons, that holds most of the nouns. Of its words and theirs, those
-    stay that are said of someone in sentences like the theme's: a president, but not a bishop."""
-    person = wordnet().synset("person.n.01")
-    above = {ancestor for concept in theme.concepts for ancestor in ancestors(concept)} - ancestors(person)
-
-    def coverage(concept: Synset) -> float:
-        return round(sum(count * memberships(word).get(concept, 0) for word, count in nouns.items()), 6)
-
-    def predications(*words: str) -> Ints:
-        return united([evidence.filling(Slot(role, Filler(POST, words))) for role in PREDICATIVE])
-
-    best = max(sorted(above), key=lambda concept: (coverage(concept), len(ancestors(concept))))
-    members = {*evidence.generaliser.members(best), *theme.filler.words}
-    words = members | {word for word in nouns if person in memberships(word)}
-    typical = predications(*theme.filler.words)
-    likeness = Likeness(evidence, typical, ignored=words)
-    least = max(LEAST_COUNT, 0.008 * len(typical))
-
-    def fits(word: str) -> bool:
-        said = predications(word)
-        alike = len(said) >= least and likeness(said) >= (0.5 if best in memberships(word) else 0.7)
-        return alike or nouns[word] >= _USUAL_SHARE * nouns.total()
-
-    kept = filter(fits, sorted(words))
-    return Filler(POST, tuple(kept), f"{theme.filler.origin} -generalised-> {best.name()}")

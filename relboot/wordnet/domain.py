@@ -63,7 +63,7 @@ class Trigger(NamedTuple):
         derived = (
             len(self.reach.path) in (3, 5) and self.reach.score >= CLOSE and same_stem(self.word, self.reach.path[0])
         )
-        return derived or self.is_given
+        return (derived and not self.noun) or self.is_given
 
     @property
     def is_broader(self) -> bool:

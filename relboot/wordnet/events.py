@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from relboot.text.batch import Ints
-from relboot.wordnet.core import LEAST_COUNT, Core, is_argument
+from relboot.wordnet.core import Core, is_argument
 from relboot.wordnet.domain import (
     MODIFIER,
     OBJECT,
@@ -25,7 +25,7 @@ from relboot.wordnet.domain import (
     entity,
     fillers_of,
 )
-from relboot.wordnet.evidence import Evidence, common, united
+from relboot.wordnet.evidence import LEAST_COUNT, Evidence, common, united
 from relboot.wordnet.senses import VERB
 
 _OPTIONAL_SHARE = 0.04

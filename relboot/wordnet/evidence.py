@@ -13,7 +13,8 @@ from relboot.wordnet.clauses import Clauses, Mask
 from relboot.wordnet.domain import OBJECT, Filler, Slot, Trigger, entity
 from relboot.wordnet.senses import VERB
 
-_LEAST_WORD_COUNT = 3
+LEAST_COUNT = 3  # uses that bear anything out
+_LEAST_CONTRAST = 0.05
 _LONGEST_LIST = 80
 
 
@@ -129,13 +130,18 @@ class Likeness:
         self._clauses = evidence.clauses
         counts = np.bincount(self._clauses.words_around(core), minlength=len(self._clauses.strings))
         expected = evidence.word_rates * max(counts.sum(), 1)
-        self._weights = np.where(counts >= _LEAST_WORD_COUNT, np.log((counts + 1) / (expected + 2)).clip(0), 0)
-        self._weights[evidence.nouns(ignored)] = 0
+        counted = ~evidence.nouns(ignored)
+
+        def log_odds(seen: NDArray[np.intp]) -> NDArray[np.float64]:
+            return np.log((seen.clip(0) + 1) / (expected + 2)).clip(0) * (counted & (seen >= LEAST_COUNT))
+
+        self._weights = log_odds(counts)
         self._chance = float(self._weights @ evidence.word_rates)
-        self._core = self._mean(core)
+        # A core weighed with its own words scores too high, and a small one weighed without them too low.
+        self._core = float((self._weights + log_odds(counts - 1)) @ counts) / max(2 * int(counts.sum()), 1)
 
     def __call__(self, clauses: Ints) -> float:
-        return (self._mean(clauses) - self._chance) / max(self._core - self._chance, 1e-9)
+        return (self._mean(clauses) - self._chance) / max(self._core - self._chance, _LEAST_CONTRAST)
 
     def _mean(self, clauses: Ints) -> float:
         words = self._clauses.words_around(clauses)

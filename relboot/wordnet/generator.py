@@ -15,12 +15,13 @@ from relboot.runtime.matcher import Matcher
 from relboot.text.batch import Batch
 from relboot.wordnet.candidates import themes_of, triggers_of
 from relboot.wordnet.clauses import Clauses
-from relboot.wordnet.core import LEAST_COUNT, PREDICATIVE, find_core
+from relboot.wordnet.core import find_core
 from relboot.wordnet.domain import POST, Domain, Trigger
 from relboot.wordnet.events import mined_domain
-from relboot.wordnet.evidence import Evidence
+from relboot.wordnet.evidence import LEAST_COUNT, Evidence
 from relboot.wordnet.links import Reach
 from relboot.wordnet.mining import Miner
+from relboot.wordnet.posts import PREDICATIVE
 from relboot.wordnet.predicative import PredicativeMiner
 from relboot.wordnet.senses import NOUN, VERB, familiarity
 from relboot.wordnet.space import Space

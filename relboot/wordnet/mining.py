@@ -6,18 +6,21 @@ its frame has to say.
 
 from collections.abc import Iterator, Sequence
 
-from relboot.wordnet.core import LEAST_COUNT, Core, without_redundant
+from relboot.text.batch import Ints
+from relboot.wordnet.core import Core, without_redundant
+from relboot.wordnet.data import Synset
 from relboot.wordnet.domain import CLOSE, NEAR, OBJECT, POSSESSOR, SUBJECT, Filler, Frame, Frames, Slot, Trigger, entity
-from relboot.wordnet.evidence import Evidence, Likeness, common, united
+from relboot.wordnet.evidence import LEAST_COUNT, Evidence, Likeness, common, united
 from relboot.wordnet.links import Reach, derivations
-from relboot.wordnet.senses import NOUN, VERB, same_stem, senses, words_of
+from relboot.wordnet.senses import NOUN, VERB, memberships, same_stem, senses, words_of
 from relboot.wordnet.space import EVENT_FILES
 
 LIKE = 0.6
 NAME_LIFT = 2
 _WORD_LIFT = 7
-_TELLING_LIFT = 5
+_NOUN_LIFT = 5
 _LEAST_FAR_COUNT = 5
+_DATED_SHARE = 0.3
 _LEAST_PURITY = 0.15
 _DURATION = ("since", "until", "from", "between", "for")  # with a date, they make a state of a clause
 _MOST_DURATION = 0.08
@@ -26,6 +29,7 @@ _FROM_CORPUS = Reach(0, ("outside the space, but seen in the same frame",))
 
 class Miner:
     added_likeness = 0.9
+    added_lift = 10
     noun_likeness = LIKE
 
     def __init__(self, triggers: Sequence[Trigger], core: Core, evidence: Evidence) -> None:
@@ -39,7 +43,7 @@ class Miner:
         seen = [trigger for trigger in self.known.values() if len(self.evidence.uses(trigger)) >= LEAST_COUNT]
         near = [trigger for trigger in seen if trigger.reach.score >= NEAR and not trigger.is_opposite]
         for verb in near:
-            if verb.pos == VERB and not verb.noun and not verb.is_broader:
+            if verb.pos == VERB and not verb.noun and not verb.is_broader and not self._mostly_opposes(verb):
                 self._add(verb, self.near_frames(verb))
         for verb, frames in self._alike().items():
             self._add(verb, frames)
@@ -50,6 +54,11 @@ class Miner:
         for noun in [*self._nominalised(), *(trigger for trigger in near if trigger.pos == NOUN)]:
             self._add(noun, self._noun_frames(noun))
         return self._found
+
+    def _mostly_opposes(self, verb: Trigger) -> bool:
+        """A rare sense may lead from "increase" to "reduce" with no antonym on the way."""
+        opposites = {t.concept for t in self.known.values() if t.is_opposite and t.reach.score >= CLOSE}
+        return any(share >= 0.4 for concept, share in memberships(verb.word, VERB).items() if concept in opposites)
 
     def _add(self, trigger: Trigger, frames: list[Frame]) -> None:
         if frames and all((old.predicate, old.noun) != (trigger.predicate, trigger.noun) for old in self._found):
@@ -68,17 +77,30 @@ class Miner:
         frames = self.core.frames_of(VERB)
         actors = [slot for slot in self.core.partners if slot.role == SUBJECT and slot.filler.entity_type]
         frames += [(actor, *own) for own in frames if len(own) == 1 and own[0].role != SUBJECT for actor in actors]
-        return without_redundant([f for f in frames if self.is_borne_out(verb, f, self._lift_needed(verb, f), LIKE)])
+        borne_out = [frame for frame in frames if self.is_borne_out(verb, frame, self._lift_needed(verb, frame), LIKE)]
+        if borne_out and verb.reach.score < CLOSE:
+            lacks_words = all(map(_only_names, borne_out)) and not all(map(_only_names, self.core.frames_of(VERB)))
+            if lacks_words or self._is_timeless(self.evidence.matches(verb, borne_out)):
+                return []
+        return without_redundant(borne_out)
+
+    def _is_timeless(self, clauses: Ints) -> bool:
+        """Where the event tends to have a date, a verb that lacks one is another: a launch has, a development not."""
+        dated = united(list(self.evidence.roles(entity("DATE")).values()))
+        usual, own = (len(common(some, dated)) / len(some) for some in (self.core.clauses, clauses))
+        return usual >= _DATED_SHARE and own < usual / 2
 
     def _lift_needed(self, trigger: Trigger, frame: Frame) -> float:
         """Names stand with any verb, so one that is not close must draw them as strongly as the core does."""
-        if not all(slot.filler.entity_type for slot in frame):
+        if not _only_names(frame):
             return _WORD_LIFT
         if trigger.pos == NOUN:
-            return _TELLING_LIFT
+            return _NOUN_LIFT
         if trigger.reach.score >= CLOSE:
             return NAME_LIFT
-        return max(NAME_LIFT, *(0.8 * self.evidence.lift(head, slot) for head in self.core.frames for slot in frame))
+        return max(
+            2 * NAME_LIFT, *(0.8 * self.evidence.lift(head, slot) for head in self.core.frames for slot in frame)
+        )
 
     def telling_frames(self) -> Iterator[Frame]:
         """Frames that tell of the event whatever their verb: a slot, and a complement that few other events have."""
@@ -102,7 +124,7 @@ class Miner:
 
     def _tells(self, verb: Trigger, frame: Frame) -> bool:
         return (
-            self.evidence.lift(verb, frame[1]) >= _TELLING_LIFT
+            self.evidence.lift(verb, frame[1]) >= self.added_lift
             and self.is_borne_out(verb, frame, 0, self.added_likeness)
             and not self._is_state(verb, frame[1])
         )
@@ -111,7 +133,7 @@ class Miner:
         """Serving as chairman is no event: it lasts, or WordNet calls the verb stative."""
         clauses = self.evidence.matches(verb, [(slot,)])
         lasting = self.evidence.matches(verb, [(slot, Slot(role, entity("DATE"))) for role in _DURATION])
-        stative = sum(share for sense, share in senses(verb.word, VERB).items() if sense.lexname() == "verb.stative")
+        stative = sum(share for sense, share in senses(verb.word, VERB).items() if _is_stative(sense))
         return len(lasting) > max(1, _MOST_DURATION * len(clauses)) or (stative > 0.6 and verb.reach.score < NEAR)
 
     def _main_frames(self, verb: Trigger, frames: list[Frame]) -> list[Frame]:
@@ -147,6 +169,15 @@ class Miner:
         frames = self.core.frames_of(NOUN) + [(Slot(role, f),) for f in self.patients() for role in ("of", POSSESSOR)]
         distinct = dict.fromkeys(frames)
         return [f for f in distinct if self.is_borne_out(noun, f, self._lift_needed(noun, f), self.noun_likeness)]
+
+
+def _only_names(frame: Frame) -> bool:
+    return all(slot.filler.entity_type for slot in frame)
+
+
+def _is_stative(sense: Synset) -> bool:
+    """WordNet files staying the same among the verbs of change."""
+    return bool(sense.lexname() == "verb.stative" or sense.name() == "stay.v.01")
 
 
 def _in_sense(trigger: Trigger, core: Core) -> bool:

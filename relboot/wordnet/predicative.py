@@ -8,10 +8,11 @@ from itertools import combinations
 
 import numpy as np
 
-from relboot.wordnet.core import CIRCUMSTANCES, LEAST_COUNT, PREDICATIVE, Core, is_transitive, without_redundant
+from relboot.wordnet.core import CIRCUMSTANCES, Core, is_transitive, without_redundant
 from relboot.wordnet.domain import NEAR, OBJECT, SUBJECT, Filler, Frame, Slot, Trigger
-from relboot.wordnet.evidence import Evidence
+from relboot.wordnet.evidence import LEAST_COUNT, Evidence
 from relboot.wordnet.mining import LIKE, NAME_LIFT, Miner
+from relboot.wordnet.posts import PREDICATIVE
 from relboot.wordnet.senses import VERB, senses
 
 _SOMEWHAT_LIKE = 0.3
@@ -20,6 +21,7 @@ _ROLES = (*PREDICATIVE, "to")
 
 class PredicativeMiner(Miner):
     added_likeness = 0.5
+    added_lift = 5
     noun_likeness = 0.4
 
     def __init__(self, triggers: Sequence[Trigger], core: Core, evidence: Evidence, posts: Filler) -> None:

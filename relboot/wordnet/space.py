@@ -160,6 +160,7 @@ def _phrases(context: Synset, reach: Reach) -> Iterator[Phrase]:
     head = genus(context)
     for verb, _, noun in (phrase.partition(" ") for phrase in words_of(context)):
         if pos_of(context) == VERB and " " not in noun and not is_function_word(noun):
+            yield Phrase(verb, noun, context, reach)
             for meant in senses(noun, NOUN):
                 for other in _kinds_of(meant):
                     path = (*reach.path, "collocational", meant.name())
