@@ -29,7 +29,7 @@ wide = cast(Callable[[Any], int], np.int64)
 index = cast(Callable[[Any], int], np.uint64)
 
 
-class _FirstRun(event.Listener):
+class _FirstRun(event.Listener):  # type: ignore[misc]
     """Tells a person at a terminal what they are waiting for."""
 
     told = False
@@ -45,7 +45,7 @@ class _FirstRun(event.Listener):
         pass
 
 
-event.register("numba:compile", _FirstRun())  # type: ignore[no-untyped-call]
+event.register("numba:compile", _FirstRun())
 
 
 @cache

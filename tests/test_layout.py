@@ -17,7 +17,7 @@ LAYERS = [
     "runtime",
     "compiler",
     "syntax text hmm",
-    "diagnostics download drawing errors files kernel names processes spelling",
+    "collector diagnostics download drawing errors files kernel names processes spelling",
 ]
 DEPTH = {part: depth for depth, line in enumerate(LAYERS) for part in line.split()}
 HOMES = {

@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from relboot.collector import collector_paused
 from relboot.compiler.lowering import lower
 from relboot.compiler.normal import RuleSet, Terms
 from relboot.compiler.predicates import Numbering
@@ -33,6 +34,7 @@ class _Body(msgspec.Struct):
     tables: msgspec.Raw
 
 
+@collector_paused()
 def encode(program: Program) -> bytes:
     word_lists = Numbering[frozenset[str]]()
 
@@ -76,6 +78,7 @@ def load(path: Path) -> Program:
         raise RelbootError(f"{path}: damaged ({error}); compile it again") from error
 
 
+@collector_paused()
 def _decode(data: bytes) -> Program:
     body = msgspec.msgpack.decode(data, type=_Body)
     word_lists = dict(enumerate(map(Terms, body.word_lists)))

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from relboot.collector import collector_paused
 from relboot.compiler import checks, forests
 from relboot.compiler import normal as n
 from relboot.compiler.allowances import without_allowed
@@ -13,7 +14,7 @@ from relboot.compiler.scope import Place, Resolved, Scope
 from relboot.compiler.statements import Origin, Statements, normal_relation
 from relboot.diagnostics import Diagnostic, Log
 from relboot.syntax import ast
-from relboot.syntax.parser import collector_paused, parse_pattern, parse_signature
+from relboot.syntax.parser import parse_pattern, parse_signature
 
 SEARCH_RELATION = "MATCH"
 WHOLE_MATCH = "match"

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 from msgspec.structs import replace
 
+from relboot.collector import collector_paused
 from relboot.compiler import normal as n
 from relboot.compiler import tables as t
 from relboot.compiler.cascade import entity_stages
@@ -22,6 +23,7 @@ _BUDGET_PER_STATE = 20
 _LEAST_BUDGET = 50_000
 
 
+@collector_paused()
 def lower(rule_set: n.RuleSet, state_budget: int | None = None) -> t.Program:
     """`state_budget` bounds determinisation. It changes the speed of matching, never the results."""
     return t.Program(rule_set, _Lowering(rule_set, state_budget).tables())

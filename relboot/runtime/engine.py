@@ -1,7 +1,7 @@
 """From an annotated batch to its facts."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, reduce
 from itertools import groupby
 from operator import itemgetter, or_
@@ -74,12 +74,11 @@ class Engine:
     def facts_by_sentence(self, batch: Batch) -> list[tuple[int, Fact | Fault]]:
         matches = self.matcher.match(batch)
         results: list[tuple[int, Fact | Fault]] = [*self._faults(matches)]
-        for sentence, group in groupby(
-            sorted(self.findings(matches).items(), key=itemgetter(0)), lambda item: item[0][0]
-        ):
-            findings = _with_relations(group)
-            if len(findings) > 1:
-                findings.sort(key=_text_order)
+        by_sentence: dict[int, list[tuple[str, Finding]]] = defaultdict(list)
+        for (sentence, relation), found in self.findings(matches).items():
+            by_sentence[sentence] += ((relation, finding) for finding in found)
+        for sentence, findings in by_sentence.items():
+            findings.sort(key=_text_order)
             results += ((sentence, fact) for fact in self._facts(matches.batch, sentence, findings))
         return sorted(results, key=itemgetter(0))
 
@@ -153,10 +152,6 @@ class Engine:
             sentence, name = matches.batch.sentences[number], self._readings[rule].rule.name
             cause = f"rule {name} can match in too many ways, and was left out here; bound its gaps, as in _{{0,10}}"
             yield number, Fault(f"{sentence.doc}, the sentence at offset {sentence.start}: {cause}")
-
-
-def _with_relations(items: Iterable[tuple[tuple[int, str], list[Finding]]]) -> list[tuple[str, Finding]]:
-    return [(relation, finding) for (_, relation), findings in items for finding in findings]
 
 
 def _text_order(item: tuple[str, Finding]) -> tuple[list[Span], str, Binding]:

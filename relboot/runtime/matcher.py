@@ -13,7 +13,7 @@ from relboot.runtime.kernels.bind import bind
 from relboot.runtime.kernels.entities import place_entities
 from relboot.runtime.kernels.hashing import map_of
 from relboot.runtime.kernels.hits import HIT_WIDTH
-from relboot.runtime.kernels.lexer import find_terms, lexer_of
+from relboot.runtime.kernels.lexer import find_starts, find_terms, index_hits, lexer_of
 from relboot.runtime.kernels.pike import MAX_THREADS, Machine, PikeScratch
 from relboot.runtime.kernels.scan import Alphabet, ScanScratch, automaton_of, scan, scan_for_trees
 from relboot.runtime.kernels.sheet import (
@@ -31,7 +31,7 @@ from relboot.runtime.kernels.sheet import (
 )
 from relboot.runtime.kernels.threads import CAPTURES
 from relboot.runtime.kernels.trees import Forest, Parse, TreeScratch, bind_trees
-from relboot.runtime.kernels.trie import Trie, entries_of, trie_of
+from relboot.runtime.kernels.trie import Trie, trie_of
 from relboot.runtime.kernels.units import groups_of, units_of
 from relboot.runtime.strings import StringTests
 from relboot.text.batch import Batch, Ints, Layer, Role
@@ -53,8 +53,11 @@ class _Levels:
 
     def __init__(self, batch: Batch) -> None:
         self.batch = batch
-        self.units = units_of(batch)
         self.longest = int(np.diff(batch.bounds).max(initial=0))
+
+    @cached_property
+    def units(self) -> Ints:
+        return units_of(self.batch)
 
     @cached_property
     def groups(self) -> Ints:
@@ -118,14 +121,17 @@ class Matcher:
         return (rows[~given_up], rows[given_up]) if given_up.any() else (rows, found[0])
 
     def _sheet(self, level: int, trie: Trie, levels: _Levels) -> Sheet:
-        batch, units = levels.batch, levels.units
+        batch, size = levels.batch, len(levels.batch.tokens.word)
+        units = levels.units if level >= t.POST_NE or self._tables.entity_types else _room(0, 0)
         groups = levels.groups if level >= t.POST_SP else _room(0, 0)
-        lexer = lexer_of(trie, batch.words.spellings, entries_of(trie, batch.words.spellings))
-        hit_bounds = _room(len(units) + 1)
-        find = partial(find_terms, level, batch.bounds, batch.tokens, units, groups, lexer, hit_bounds)
-        hits = _with_room(3 * len(units), HIT_WIDTH, find)
+        lexer = lexer_of(trie, batch.words.spellings)
+        starts = _room(size + 1)
+        starts = starts[: find_starts(level, batch.tokens, lexer, starts)]
+        find = partial(find_terms, level, batch.bounds, batch.tokens, units, groups, lexer, starts)
+        hits, hit_bounds = _with_room(3 * len(starts), HIT_WIDTH, find), np.zeros(size + 1, np.int32)
+        index_hits(hits, hit_bounds)
         types = np.array([self._type_symbols.get(label, 0) for label in batch.labels], np.int32)
-        return Sheet(level, batch.bounds, units, groups, types, hit_bounds, hits)
+        return Sheet(level, batch.bounds, units, groups, batch.tokens.entity, types, hit_bounds, hits)
 
     def _answers(self, sheet: Sheet, batch: Batch, candidates: Ints, rules: Ints) -> Strings:
         asking = candidates[self._tables.rules[rules, t.READS_STRINGS] != 0, IN_SENTENCE]
@@ -141,7 +147,7 @@ class Matcher:
             scratch = ScanScratch(_room(positions), _room(room, 3), _room(states + 1, 2), places, _room(room, 2))
             return scan(sheet, self._alphabet, self._automaton, each.root, scratch, found)
 
-        candidates = _with_room(len(sheet.units), WINDOW_TO + 1, find)
+        candidates = _with_room(len(sheet.entity), WINDOW_TO + 1, find)
         strings = self._answers(sheet, levels.batch, candidates, candidates[:, CANDIDATE])
         scratch = PikeScratch(
             threads=_room(MAX_THREADS, CAPTURES + self._span_columns),
@@ -163,7 +169,7 @@ class Matcher:
             index = tables.trees, tables.tree_needs, each.trees_by_symbol
             return scan_for_trees(sheet, self._alphabet, *index, *scratch, found)
 
-        candidates = _with_room(len(sheet.units), WINDOW_TO + 1, find)
+        candidates = _with_room(len(sheet.entity), WINDOW_TO + 1, find)
         strings = self._answers(sheet, batch, candidates, tables.trees[candidates[:, CANDIDATE], t.TREE_RULE])
         link_labels = np.array([self._link_labels.get(label, -1) for label in batch.labels], np.int32)
         parse = Parse(batch.links, batch.tokens.head, batch.tokens.dep, link_labels)

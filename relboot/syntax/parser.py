@@ -1,14 +1,12 @@
 """Text to syntax tree. A faulty statement is reported and passed over, so that one run finds every fault."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from lark import Token, UnexpectedToken
 
+from relboot.collector import collector_paused
 from relboot.diagnostics import Diagnostic, RuleError, Source, Span
 from relboot.errors import RelbootError
 from relboot.syntax import ast, comments, faults
@@ -31,18 +29,6 @@ class Parsed:
     file: ast.File
     errors: tuple[Diagnostic, ...]
     lost_names: frozenset[str]
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """While a large tree grows, Python's cycle collector walks it again and again, and finds nothing."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
 
 
 def parse(text: str, name: str = "<text>") -> ast.File:

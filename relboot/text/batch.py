@@ -81,12 +81,17 @@ class Links(NamedTuple):
     dependent: Ints
 
 
+PREFIX_LENGTH, PREFIX_FACTOR = 5, 0x01000193
+_SIGN = -(1 << 31)
+
+
 class Spellings(NamedTuple):
     """Folded words as code points: word i is points[bounds[i]:bounds[i + 1] - 1]."""
 
     bounds: Ints
     points: Ints
-    alphanumeric: NDArray[np.bool_]
+    alphanumeric: NDArray[np.bool_]  # by point
+    prefixes: Ints  # by word: a hash of its first points; negative unless it begins with a letter or a digit
 
 
 class Vocabulary:
@@ -106,7 +111,14 @@ class Vocabulary:
         joined = fold("\n".join(["", *self.strings, ""])).encode("utf-32-le", "surrogatepass")
         points = np.frombuffer(bytearray(joined), np.int32)
         bounds = (np.flatnonzero(points == ord("\n")) + 1).astype(np.int32)
-        return Spellings(bounds, points, np.strings.isalnum(points.view("<U1")))
+        alphanumeric = np.strings.isalnum(points.view("<U1"))
+        starts, ends = bounds[:-1], bounds[1:] - 1
+        prefixes = np.zeros(len(starts), np.int32)
+        for at in (starts + offset for offset in range(PREFIX_LENGTH)):
+            prefixes = np.where(at < ends, prefixes * PREFIX_FACTOR + points.take(at, mode="clip"), prefixes)
+        return Spellings(
+            bounds, points, alphanumeric, np.where(alphanumeric[starts], prefixes & ~_SIGN, prefixes | _SIGN)
+        )
 
 
 @dataclass(frozen=True)

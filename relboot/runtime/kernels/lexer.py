@@ -9,7 +9,7 @@ from relboot.compiler.tables import POST_DP, POST_NE, POST_SP, PRE_NE
 from relboot.kernel import index, inlined, kernel, wide
 from relboot.runtime.kernels import FULL
 from relboot.runtime.kernels.hits import HIT_FROM, SKIPPABLE_REACH, add_group_hits, add_hit, add_node_hits
-from relboot.runtime.kernels.trie import AFTER_SPACE, BREAKS, IN_WORD, TERM, Entries, Trie, follow, sequel_slot
+from relboot.runtime.kernels.trie import AFTER_SPACE, BREAKS, IN_WORD, TERM, Trie, first_nodes_of, follow, may_follow
 from relboot.runtime.kernels.units import HEAD, UNIT_FROM, UNIT_TO
 from relboot.text.batch import ASIDE, Ints, Spellings, Tokens
 
@@ -22,12 +22,12 @@ _STACK_DEPTH = 1 << 15
 class Lexer(NamedTuple):
     trie: Trie
     spellings: Spellings
-    entries: Entries
+    first_nodes: Ints
     stack: NDArray[np.int64]  # partial terms: the trie node, the next token, the tokens passed over, the last word
 
 
-def lexer_of(trie: Trie, spellings: Spellings, entries: Entries) -> Lexer:
-    return Lexer(trie, spellings, entries, np.empty((_STACK_DEPTH, 4), np.int64))
+def lexer_of(trie: Trie, spellings: Spellings) -> Lexer:
+    return Lexer(trie, spellings, first_nodes_of(trie, spellings), np.empty((_STACK_DEPTH, 4), np.int64))
 
 
 @inlined
@@ -46,17 +46,11 @@ def _push(lexer: Lexer, depth: int, node: int, stop: int, skipped: int, word: in
 
 
 @inlined
-def _may_follow(lexer: Lexer, node: int, word: int) -> bool:
-    answer: bool = lexer.trie.sequels[sequel_slot(lexer.trie, node, lexer.entries.prefixes[word])]
-    return answer
-
-
-@inlined
 def _after_break(lexer: Lexer, node: int, word: int) -> int:
-    if not _may_follow(lexer, node, word):
+    if not may_follow(lexer.trie, lexer.spellings, node, word):
         return -1
     trie, spellings = lexer.trie, lexer.spellings
-    spaced = trie.nodes[node, IN_WORD] and spellings.alphanumeric[spellings.bounds[word]]
+    spaced = trie.nodes[node, IN_WORD] and spellings.prefixes[word] >= 0
     return follow(trie, spellings, wide(trie.nodes[node, AFTER_SPACE]) if spaced else node, word)
 
 
@@ -70,21 +64,9 @@ def _read_token(lexer: Lexer, tokens: Tokens, depth: int, node: int, token: int,
     depth = _push(lexer, depth, -1 if by_lemma == by_word else by_lemma, token + 1, skipped, lemma)
     # One typed word may be several tokens ("cannot"). They go by their own forms, which the prefilter relies on.
     touches = tokens.start[token] == tokens.end[token - 1] and previous == tokens.word[token - 1]
-    if touches and lexer.spellings.alphanumeric[lexer.spellings.bounds[word]] and lexer.trie.nodes[node, IN_WORD]:
+    if touches and lexer.spellings.prefixes[word] >= 0 and lexer.trie.nodes[node, IN_WORD]:
         depth = _push(lexer, depth, follow(lexer.trie, lexer.spellings, node, word), token + 1, skipped, word)
     return depth
-
-
-@inlined
-def _leads_nowhere(level: int, lexer: Lexer, tokens: Tokens, node: int, token: int) -> bool:
-    """The usual fate of a token that begins a term: it is none itself, and the next does not go on with it."""
-    word, lemma, nodes = tokens.word[token], tokens.lemma[token], lexer.trie.nodes
-    if (nodes[node, TERM] >= 0) | _may_follow(lexer, node, word) | _may_follow(lexer, node, lemma):
-        return False
-    if nodes[node, BREAKS] > 0 and (level >= POST_SP or tokens.flags[token] & ASIDE):
-        return False
-    spellings = lexer.spellings
-    return bool(tokens.start[token] != tokens.end[token - 1] or not spellings.alphanumeric[spellings.bounds[word]])
 
 
 @inlined
@@ -93,7 +75,7 @@ def _terms_from(
 ) -> int:
     stack, nodes = lexer.stack, lexer.trie.nodes
     word, lemma = wide(tokens.word[first]), wide(tokens.lemma[first])
-    by_word, by_lemma = wide(lexer.entries.first_nodes[word]), wide(lexer.entries.first_nodes[lemma])
+    by_word, by_lemma = wide(lexer.first_nodes[word]), wide(lexer.first_nodes[lemma])
     depth = _push(lexer, wide(0), by_word, first + 1, wide(0), word)
     depth = _push(lexer, depth, -1 if by_lemma == by_word else by_lemma, first + 1, wide(0), lemma)
     gaps_tried = 0
@@ -123,33 +105,61 @@ def _terms_from(
     return count
 
 
+@inlined
+def _is_promising(level: int, lexer: Lexer, tokens: Tokens, node: int, token: int) -> bool:
+    """Whether a term ends at the node, or could go on with the token. No branches: they would be mispredicted."""
+    at, nodes, spellings = index(token), lexer.trie.nodes[index(node)], lexer.spellings
+    word, lemma = index(tokens.word[at]), index(tokens.lemma[at])
+    touches = tokens.start[at] == tokens.end[index(token - 1)]
+    joins = touches & (spellings.prefixes[word] >= 0)
+    skips = (nodes[BREAKS] > 0) & ((level >= POST_SP) | (tokens.flags[at] & ASIDE != 0))
+    goes_on = may_follow(lexer.trie, spellings, node, word) | may_follow(lexer.trie, spellings, node, lemma)
+    answer: bool = (nodes[TERM] >= 0) | goes_on | joins | skips
+    return answer
+
+
+@kernel
+def find_starts(level: int, tokens: Tokens, lexer: Lexer, starts: Ints) -> int:
+    """Lists the tokens at which a term may start. Many begin one, but few get past the next token."""
+    first_nodes, last = lexer.first_nodes, len(tokens.word) - 1
+    begun = count = 0
+    for token in range(last):
+        starts[index(begun)] = token
+        begun += first_nodes[index(tokens.word[token])] & first_nodes[index(tokens.lemma[token])] >= 0
+    for place in range(begun):
+        token = starts[index(count)] = starts[place]
+        by_word = wide(first_nodes[index(tokens.word[index(token)])])
+        by_lemma = wide(first_nodes[index(tokens.lemma[index(token)])])
+        promising = _is_promising(level, lexer, tokens, max(by_word, by_lemma), token + 1)
+        if (by_word != by_lemma) & (by_word | by_lemma >= 0):
+            promising |= _is_promising(level, lexer, tokens, min(by_word, by_lemma), token + 1)
+        count += promising
+    starts[count] = last
+    return count + (last >= 0)
+
+
 @kernel
 def find_terms(
-    level: int, bounds: Ints, tokens: Tokens, units: Ints, groups: Ints, lexer: Lexer, hit_bounds: Ints, hits: Ints
+    level: int, bounds: Ints, tokens: Tokens, units: Ints, groups: Ints, lexer: Lexer, starts: Ints, hits: Ints
 ) -> int:
-    """The hits that start at token i come to be hits[hit_bounds[i]:hit_bounds[i + 1]]."""
-    count, first_nodes = 0, lexer.entries.first_nodes
-    for sentence in range(len(bounds) - 1):
-        base, limit, indexed = wide(bounds[sentence]), wide(bounds[sentence + 1]), count
-        starts, begun = hit_bounds[base:], 0  # Not filled yet, so free to borrow.
-        for first in range(base, limit):
-            starts[begun] = first
-            begun += first_nodes[index(tokens.word[index(first)])] & first_nodes[index(tokens.lemma[index(first)])] >= 0
-        for place in range(begun):
-            first = wide(starts[place])
-            node = wide(first_nodes[tokens.word[first]])
-            one_way = node == first_nodes[tokens.lemma[first]] and first + 1 < limit
-            if one_way and _leads_nowhere(level, lexer, tokens, node, first + 1):
-                continue
-            if level == PRE_NE or units[first, UNIT_FROM] == first:
-                count = _terms_from(level, lexer, tokens, units, groups, first, limit, hits, count)
-        if count > len(hits):
-            return FULL
-        token = base
-        for hit in range(indexed, count + 1):
-            stop = wide(hits[hit, HIT_FROM]) + 1 if hit < count else limit
-            for before in range(token, stop):
-                hit_bounds[index(before)] = hit
-            token = stop
-    hit_bounds[bounds[len(bounds) - 1]] = count
+    count = sentence = 0
+    for place in range(len(starts)):
+        first = wide(starts[place])
+        while bounds[sentence + 1] <= first:
+            sentence += 1
+        if level == PRE_NE or units[first, UNIT_FROM] == first:
+            count = _terms_from(level, lexer, tokens, units, groups, first, wide(bounds[sentence + 1]), hits, count)
+            if count > len(hits):
+                return FULL
     return count
+
+
+@kernel
+def index_hits(hits: Ints, bounds: Ints) -> None:
+    """The hits that start at token i come to be hits[bounds[i]:bounds[i + 1]]. `bounds` is zero at first."""
+    for hit in range(len(hits)):
+        bounds[hits[hit, HIT_FROM] + 1] += 1
+    total = 0
+    for token in range(len(bounds)):
+        total += bounds[token]
+        bounds[token] = total

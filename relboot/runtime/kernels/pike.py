@@ -144,8 +144,7 @@ def _capture(
             start, end = step if state[t.WHOLE] >> slot & 1 else words
             if threads[thread, column] >= 0:
                 start = threads[thread, column]
-            within_one = sheet.units[end - 1, UNIT_FROM] == start
-            if types[slot] and not (within_one and type_symbol(sheet, start) == types[slot]):
+            if types[slot] and (type_symbol(sheet, start) != types[slot] or sheet.units[end - 1, UNIT_FROM] != start):
                 return False
             threads[thread, column], threads[thread, column + 1] = start, end
         slot += 1

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from relboot.compiler import tables as t
-from relboot.kernel import inlined
+from relboot.kernel import index, inlined
 from relboot.runtime.kernels.hashing import look_up
 from relboot.runtime.kernels.hits import ANCHOR, HIT_TERM, HIT_TO
-from relboot.runtime.kernels.units import GROUP_FROM, GROUP_TO, LABEL, TRAITS, UNIT_TO
+from relboot.runtime.kernels.units import GROUP_FROM, GROUP_TO, TRAITS, UNIT_TO
 from relboot.text.batch import Ints
 
 Bools = NDArray[np.bool_]
@@ -26,8 +26,9 @@ MAX_WORK = 30_000_000
 class Sheet(NamedTuple):
     level: int
     bounds: Ints
-    units: Ints
-    groups: Ints
+    units: Ints  # empty where no rule needs them
+    groups: Ints  # likewise
+    entity: Ints
     type_symbols: Ints  # by entity label; 0 for a type that no rule names
     hit_bounds: Ints
     hits: Ints
@@ -56,7 +57,7 @@ def unit_end(sheet: Sheet, token: int) -> int:
 
 @inlined
 def type_symbol(sheet: Sheet, token: int) -> int:
-    symbol: int = sheet.type_symbols[sheet.units[token, LABEL]]
+    symbol: int = sheet.type_symbols[index(sheet.entity[index(token)])]
     return symbol
 
 

@@ -6,72 +6,83 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from relboot.kernel import inlined, kernel
+from relboot.kernel import index, inlined, kernel
 from relboot.runtime.kernels.hashing import empty_map, look_up, set_default
-from relboot.text.batch import Ints, Spellings, Vocabulary
+from relboot.text.batch import PREFIX_FACTOR, PREFIX_LENGTH, Ints, Spellings, Vocabulary
 
 # Columns of `Trie.nodes`. IN_WORD says that the node's character is a letter or a digit. Where a term BREAKS, it can
-# go on with a new token, whatever lies between.
-TERM, AFTER_SPACE, IN_WORD, BREAKS = range(4)
+# go on with a new token, whatever lies between. Most nodes have one child, which is the next row and is reached by
+# NEXT_POINT; only one that FORKS has others, in `Trie.forks`.
+TERM, AFTER_SPACE, IN_WORD, BREAKS, NEXT_POINT, FORKS = range(6)
 _SPACE = ord(" ")
-_HASHED_CHARACTERS = 5
 
 
 class Trie(NamedTuple):
-    edges: Ints
     nodes: Ints
+    forks: Ints
     sequels: NDArray[np.bool_]  # a filter of the pairs of a break and how the term goes on, which spares most walks
-
-
-class Entries(NamedTuple):
-    """For each word of a vocabulary."""
-
-    first_nodes: Ints  # where it leads from the root
-    prefixes: Ints  # the hash of its first characters
 
 
 def trie_of(terms: Sequence[str], numbers: Ints) -> Trie:
     spellings = Vocabulary([terms[number] for number in numbers.tolist()]).spellings
     size = len(spellings.points)
-    trie = Trie(empty_map(size), np.full((size + 1, 4), -1, np.int32), np.zeros(8 << size.bit_length(), np.bool_))
+    nodes = np.full((size, FORKS + 1), -1, np.int32)
+    trie = Trie(nodes, empty_map(len(numbers)), np.zeros(8 << size.bit_length(), np.bool_))
     _insert(trie, spellings, numbers)
     return trie
 
 
-def entries_of(trie: Trie, spellings: Spellings) -> Entries:
-    entries = Entries(*np.empty((2, len(spellings.bounds) - 1), np.int32))
-    _enter_all(trie, spellings, entries)
-    return entries
+def first_nodes_of(trie: Trie, spellings: Spellings) -> Ints:
+    """Where each word of a vocabulary leads from the root."""
+    first_nodes = np.empty(len(spellings.prefixes), np.int32)
+    _enter_all(trie, spellings, first_nodes)
+    return first_nodes
 
 
 @inlined
-def _hashed(prefix: int, point: int) -> int:
-    return (prefix * 0x01000193 + point) & 0x7FFFFFFF
+def _sequel_slot(trie: Trie, node: int, prefix: int) -> int:
+    return index((((prefix & 0x7FFFFFFF) + node * 0x9E3779B1) * 0x2545F4914F6CDD1D >> 32) & (len(trie.sequels) - 1))
 
 
 @inlined
-def sequel_slot(trie: Trie, node: int, prefix: int) -> int:
-    return ((prefix + node * 0x9E3779B1) * 0x2545F4914F6CDD1D >> 32) & (len(trie.sequels) - 1)
+def may_follow(trie: Trie, spellings: Spellings, node: int, word: int) -> bool:
+    """Whether the word might come after a break at the node."""
+    answer: bool = trie.sequels[_sequel_slot(trie, node, spellings.prefixes[index(word)])]
+    return answer
+
+
+@inlined
+def _child(trie: Trie, node: int, point: int) -> int:
+    row = trie.nodes[index(node)]
+    if row[NEXT_POINT] == point:
+        return node + 1
+    return look_up(trie.forks, node, point) if row[FORKS] > 0 else -1
 
 
 @kernel
 def _insert(trie: Trie, spellings: Spellings, terms: Ints) -> None:
-    (edges, nodes, sequels), (bounds, points, alphanumeric) = trie, spellings
+    nodes, bounds, points, alphanumeric = trie.nodes, spellings.bounds, spellings.points, spellings.alphanumeric
     count = 1
     for number in range(len(terms)):
         node, stop = 0, bounds[number + 1] - 1
         for at in range(bounds[number], stop):
-            child = set_default(edges, node, points[at], count)
-            count += child == count
-            nodes[child, IN_WORD] = alphanumeric[at]
+            child = _child(trie, node, points[at])
+            if child < 0:
+                child, count = count, count + 1
+                nodes[child, IN_WORD] = alphanumeric[at]
+                if child == node + 1:
+                    nodes[node, NEXT_POINT] = points[at]
+                else:
+                    nodes[node, FORKS] = True
+                    set_default(trie.forks, node, points[at], child)
             if points[at] == _SPACE:
                 nodes[node, AFTER_SPACE] = child
-            if node and points[at - 1] != _SPACE and not (alphanumeric[at] and alphanumeric[at - 1]):
+            if points[at - 1] != _SPACE and not (alphanumeric[at] and alphanumeric[at - 1]):
                 nodes[node, BREAKS] = True
                 prefix, first = 0, at + (points[at] == _SPACE)
-                for later in range(first, min(first + _HASHED_CHARACTERS, stop)):
-                    prefix = _hashed(prefix, points[later])
-                    sequels[sequel_slot(trie, node, prefix)] = True
+                for later in range(first, min(first + PREFIX_LENGTH, stop)):
+                    prefix = prefix * PREFIX_FACTOR + points[later]
+                    trie.sequels[_sequel_slot(trie, node, prefix)] = True
             node = child
         nodes[node, TERM] = terms[number]
 
@@ -80,17 +91,12 @@ def _insert(trie: Trie, spellings: Spellings, terms: Ints) -> None:
 def follow(trie: Trie, spellings: Spellings, node: int, word: int) -> int:
     at, stop = spellings.bounds[word], spellings.bounds[word + 1] - 1
     while node >= 0 and at < stop:
-        node = look_up(trie.edges, node, spellings.points[at])
+        node = _child(trie, node, spellings.points[index(at)])
         at += 1
     return node
 
 
 @kernel
-def _enter_all(trie: Trie, spellings: Spellings, entries: Entries) -> None:
-    bounds, points, _ = spellings
-    for word in range(len(bounds) - 1):
-        entries.first_nodes[word] = follow(trie, spellings, 0, word)
-        prefix = 0
-        for at in range(bounds[word], min(bounds[word] + _HASHED_CHARACTERS, bounds[word + 1] - 1)):
-            prefix = _hashed(prefix, points[at])
-        entries.prefixes[word] = prefix
+def _enter_all(trie: Trie, spellings: Spellings, first_nodes: Ints) -> None:
+    for word in range(len(first_nodes)):
+        first_nodes[word] = follow(trie, spellings, 0, word) if may_follow(trie, spellings, 0, word) else -1
