@@ -130,8 +130,8 @@ class Engine:
         order = np.lexsort((-captured, -rows[:, MATCH_TO], rows[:, MATCH_FROM], rows[:, RULE], rows[:, SENTENCE]))
         ordered: list[list[int]] = rows[order].tolist()
         for (_, number), group in groupby(ordered, itemgetter(SENTENCE, RULE)):
-            rule = self._readings[number].rule
-            yield from _leftmost_longest(list(group)) if rule.longest and rule.level is n.Level.POST_DP else group
+            rule, of_rule = self._readings[number].rule, list(group)
+            yield from _leftmost_longest(of_rule) if rule.longest and rule.level is n.Level.POST_DP else of_rule
 
     def _facts(self, batch: Batch, number: int, findings: list[tuple[str, Finding]]) -> Iterator[Fact]:
         if not findings:

@@ -18,11 +18,11 @@ _REGEX_MEMORY = 256 << 20
 
 def spell(batch: Batch, start: int, end: int, attribute: Literal["text", "lemma"] = "text") -> str:
     """Some tokens' forms or lemmas, with one space wherever the text has any."""
-    tokens, words = batch.tokens, batch.words
-    column = tokens.word if attribute == "text" else tokens.lemma
-    text = words[column[start]]
+    tokens, words = batch.tokens, batch.words.strings
+    word_at = (tokens.word if attribute == "text" else tokens.lemma).item
+    text: str = words[word_at(start)]
     for token in range(start + 1, end):
-        text += " " * int(tokens.start[token] > tokens.end[token - 1]) + words[column[token]]
+        text += " " * (tokens.start.item(token) > tokens.end.item(token - 1)) + words[word_at(token)]
     return text
 
 
@@ -60,7 +60,7 @@ class StringTests:
                 words, places = np.unique(column[tokens], return_inverse=True)
                 rows[attribute, tokens] = len(strings) + places
                 rows[attribute, [start for start, _ in names]] = len(strings) + len(words) + np.arange(len(names))
-                found = [batch.words[word] for word in words.tolist()]
+                found = list(map(batch.words.strings.__getitem__, words.tolist()))
                 found += [spell(batch, *name, "lemma" if attribute == t.LEMMA else "text") for name in names]
                 strings += map(fold, found) if attribute == t.LOWER else found
         values = np.array([self._values.get(string, -1) for string in strings], np.int32)
