@@ -59,16 +59,20 @@ def type_names(words: Sequence[str], spans: list[Span]) -> list[Span]:
     for start, end in _runs(words):
         if found := _company(words, start, end, owners) or _by_context(words, start, end, owners):
             assign(owners, found)
-    return [_as_seat(words, span, owners) for at, span in enumerate(owners) if span and span[0] == at]
+    if "based" in words:
+        for start, end in _runs(words):
+            if _is_seat(words, start, end, owners):
+                assign(owners, (start, end, "LOC"))
+    return [span for at, span in enumerate(owners) if span and span[0] == at]
 
 
-def _as_seat(words: Sequence[str], span: Span, owners: list[Span | None]) -> Span:
-    """In "Reno-based toolmaker Acme" the first name is a place, whatever the model takes it for."""
-    start, end, label = span
-    if label not in ("ORG", "PER") or list(words[end : end + 2]) != ["-", "based"] or words[start].isupper():
-        return span
+def _is_seat(words: Sequence[str], start: int, end: int, owners: list[Span | None]) -> bool:
+    """In "Reno-based toolmaker Acme" the first name is a place, though the model misses it or takes it for a firm."""
+    if list(words[end : end + 2]) != ["-", "based"] or words[start].isupper():
+        return False
+    unsure = set(owners[start:end]) in ({None}, {(start, end, "ORG")}, {(start, end, "PER")})
     following = next(filter(None, owners[end + 2 : end + 6]), None)
-    return (start, end, "LOC") if following and following[2] == "ORG" else span
+    return unsure and following is not None and following[2] == "ORG"
 
 
 def assign(owners: list[Span | None], span: Span) -> None:

@@ -52,6 +52,7 @@ def cleaned(marked):
         ("in [The Hague|GPE] in [the 1980s|DATE]", "in [The Hague|LOC] in [the 1980s|DATE]"),
         ("[Reno - based Acme|ORG] rose", "[Reno|LOC] - based [Acme|ORG] rose"),
         ("[Reno|ORG] - based toolmaker [Acme|ORG] rose", "[Reno|LOC] - based toolmaker [Acme|ORG] rose"),
+        ("Zug - based [Acme Corp|ORG] rose", "[Zug|LOC] - based [Acme Corp|ORG] rose"),
         ("a [Linux|ORG] - based phone", None),
         ("[Acme Corp and Bolt Mills Ltd|ORG] bid", "[Acme Corp|ORG] and [Bolt Mills Ltd|ORG] bid"),
         ("we met [Ann|PERSON] Lee there", "we met [Ann Lee|PER] there"),
