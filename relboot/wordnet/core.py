@@ -24,7 +24,7 @@ from relboot.wordnet.domain import (
 from relboot.wordnet.evidence import LEAST_COUNT, Evidence, united
 from relboot.wordnet.links import Reach
 from relboot.wordnet.posts import post_frames
-from relboot.wordnet.senses import NOUN, VERB
+from relboot.wordnet.senses import NOUN, VERB, same_stem
 
 _NOMINAL_ROLES = ("of", POSSESSOR, MODIFIER)
 CIRCUMSTANCES = frozenset({"DATE", "TIME", "CARDINAL", "ORDINAL", "NORP", "QUANTITY", "MONEY", "PERCENT"})
@@ -69,7 +69,8 @@ def find_core(triggers: Sequence[Trigger], themes: Sequence[Theme], evidence: Ev
 
 
 def _with_theme(near: Sequence[Trigger], themes: Sequence[Theme], evidence: Evidence) -> Frames:
-    """The keywords' own words with the theme. If no verb is among them: with its agents, or else the next verb."""
+    """The keywords' own words with the theme. If no verb is among them: with the theme's agents, or else the verb of
+    a near noun that has the theme, as "win" is for "victory"."""
     named = [theme for theme in themes if theme.named]
     frames = nonempty({t: _theme_frames(t, named, themes, evidence) for t in near if t.is_keyword})
     if not any(trigger.pos == VERB for trigger in frames):
@@ -81,7 +82,10 @@ def _with_theme(near: Sequence[Trigger], themes: Sequence[Theme], evidence: Evid
         slots = {t: _strong_slots(t, fillers, _AGENT_LIFT, evidence) for t in near if t.is_keyword and t not in frames}
         frames |= nonempty({trigger: [(slot,) for slot in own] for trigger, own in slots.items()})
     if not any(trigger.pos == VERB for trigger in frames):
-        verbs = nonempty({t: _theme_frames(t, named, themes, evidence) for t in near if t.pos == VERB})
+        kinds = [t for t in near if t.pos == NOUN and "hypernym" not in t.reach.path]
+        nouns = [noun.word for noun in kinds if _theme_frames(noun, named, themes, evidence)]
+        akin = [t for t in near if t.pos == VERB and any(same_stem(t.word, noun) for noun in nouns)]
+        verbs = nonempty({verb: _theme_frames(verb, named, themes, evidence) for verb in akin})
         best = sorted(verbs, key=lambda verb: -_strength(verb, verbs[verb], evidence))[:1]
         frames |= {verb: verbs[verb] for verb in best}
     names = [name for theme in named for name in names_for(theme, evidence.clauses.entity_types)]

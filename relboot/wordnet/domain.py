@@ -69,8 +69,8 @@ class Trigger(NamedTuple):
     def is_broader(self) -> bool:
         """Whether the path climbs to a verb that tells of other events too, as from "crash" to "descend"."""
         steps = zip(self.reach.path[1::2], self.reach.path[2::2], strict=True)
-        climbs = any(kind in ("hypernym", "gloss") and ".v." in concept for kind, concept in steps)
-        return climbs and self.reach.score < CLOSE
+        climbs = {kind for kind, concept in steps if ".v." in concept}
+        return "gloss" in climbs or ("hypernym" in climbs and self.reach.score < CLOSE)
 
     @property
     def is_opposite(self) -> bool:

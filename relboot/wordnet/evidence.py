@@ -117,7 +117,7 @@ class Evidence:
     @cached_property
     def word_rates(self) -> NDArray[np.float64]:
         counts = np.bincount(self.clauses.word, minlength=len(self.clauses.strings))
-        return (counts + 1) / max(counts.sum(), 1)
+        return (counts + 1) / max(int(counts.sum()), 1)
 
 
 class Likeness:
@@ -130,15 +130,10 @@ class Likeness:
         self._clauses = evidence.clauses
         counts = np.bincount(self._clauses.words_around(core), minlength=len(self._clauses.strings))
         expected = evidence.word_rates * max(counts.sum(), 1)
-        counted = ~evidence.nouns(ignored)
-
-        def log_odds(seen: NDArray[np.intp]) -> NDArray[np.float64]:
-            return np.log((seen.clip(0) + 1) / (expected + 2)).clip(0) * (counted & (seen >= LEAST_COUNT))
-
-        self._weights = log_odds(counts)
+        counted = ~evidence.nouns(ignored) & (counts >= LEAST_COUNT)
+        self._weights = np.log((counts + 1) / (expected + 2)).clip(0) * counted
         self._chance = float(self._weights @ evidence.word_rates)
-        # A core weighed with its own words scores too high, and a small one weighed without them too low.
-        self._core = float((self._weights + log_odds(counts - 1)) @ counts) / max(2 * int(counts.sum()), 1)
+        self._core = self._mean(core)
 
     def __call__(self, clauses: Ints) -> float:
         return (self._mean(clauses) - self._chance) / max(self._core - self._chance, _LEAST_CONTRAST)

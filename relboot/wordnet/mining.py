@@ -20,7 +20,8 @@ NAME_LIFT = 2
 _WORD_LIFT = 7
 _NOUN_LIFT = 5
 _LEAST_FAR_COUNT = 5
-_DATED_SHARE = 0.3
+_SYNONYM = 0.5  # a path's score
+_DATED_SHARE = 0.25
 _LEAST_PURITY = 0.15
 _DURATION = ("since", "until", "from", "between", "for")  # with a date, they make a state of a clause
 _MOST_DURATION = 0.08
@@ -77,12 +78,25 @@ class Miner:
         frames = self.core.frames_of(VERB)
         actors = [slot for slot in self.core.partners if slot.role == SUBJECT and slot.filler.entity_type]
         frames += [(actor, *own) for own in frames if len(own) == 1 and own[0].role != SUBJECT for actor in actors]
-        borne_out = [frame for frame in frames if self.is_borne_out(verb, frame, self._lift_needed(verb, frame), LIKE)]
-        if borne_out and verb.reach.score < CLOSE:
+        borne_out = [
+            frame
+            for frame in frames
+            if self.is_borne_out(verb, frame, self._lift_needed(verb, frame), self._likeness_needed(verb, frame))
+        ]
+        if borne_out and verb.reach.score < _SYNONYM:
             lacks_words = all(map(_only_names, borne_out)) and not all(map(_only_names, self.core.frames_of(VERB)))
             if lacks_words or self._is_timeless(self.evidence.matches(verb, borne_out)):
                 return []
         return without_redundant(borne_out)
+
+    def _likeness_needed(self, verb: Trigger, frame: Frame) -> float:
+        """Less for a verb that is about as bound to the frame as the core's are: "collide", but not "run"."""
+
+        def share(trigger: Trigger) -> float:
+            return len(self.evidence.matches(trigger, [frame])) / len(self.evidence.uses(trigger))
+
+        usual = max(share(head) for head in self.core.frames if head.pos == VERB)
+        return 0.75 * LIKE if share(verb) >= 0.4 * usual and not _only_names(frame) else LIKE
 
     def _is_timeless(self, clauses: Ints) -> bool:
         """Where the event tends to have a date, a verb that lacks one is another: a launch has, a development not."""
@@ -98,9 +112,8 @@ class Miner:
             return _NOUN_LIFT
         if trigger.reach.score >= CLOSE:
             return NAME_LIFT
-        return max(
-            2 * NAME_LIFT, *(0.8 * self.evidence.lift(head, slot) for head in self.core.frames for slot in frame)
-        )
+        lifts = (self.evidence.lift(head, slot) for head in self.core.frames for slot in frame)
+        return max(2 * NAME_LIFT, 0.8 * max(lifts))
 
     def telling_frames(self) -> Iterator[Frame]:
         """Frames that tell of the event whatever their verb: a slot, and a complement that few other events have."""

@@ -82,4 +82,5 @@ def plain_name(synset: Synset) -> str:
 
 def same_stem(word: str, other: str) -> bool:
     """Only for words that WordNet links: of "succeed", "succession" is a derivation and "sequence" a synonym."""
-    return word[:4] == other[:4] or (len(short := min(word, other, key=len)) == 3 and word[:3] == other[:3] == short)
+    shorter, longer = sorted((each.replace(" ", "").removesuffix("e") for each in (word, other)), key=len)
+    return longer.startswith(shorter[:4]) and len(shorter) > 2
