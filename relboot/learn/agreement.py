@@ -18,9 +18,9 @@ from relboot.runtime.contexts import Contexts
 _LOOSE_SYMBOLS, _TIGHT_PATH = 10, 5
 _USUAL_CHANCE, _CHANCE_WEIGHT = 0.1, 2
 _USUAL_RATE, _USUAL_WEIGHT = 0.8, 10  # how often true mentions agree, until the corpus shows it
-_MOST_SWAY = 1.5
-_CLOSE_VARIETY = 0.6
-_WRONG_VOTES = 3.0  # A person's word counts for more than the corpus's.
+_MOST_SWAY = 1.5  # times the prior's weight
+_CLOSE_VARIETY = 0.5  # of the names among the accepted mentions, times those among all candidates
+_WRONG_VOTES = 6.0  # A person's word counts for more than the corpus's.
 
 
 class Pairs:
@@ -101,8 +101,8 @@ class Votes(NamedTuple):
 
 
 def voting_sides(pairs: Pairs, held: Mask) -> list[Ids]:
-    """The names of the argument with more of them, which comes nearer to deciding the other; or both, if it is close."""
-    variety = [len(np.unique(names[held])) for names in pairs.names]
+    """The names of the argument with more of them, which comes nearer to deciding the other; or of both."""
+    variety = [len(np.unique(names[held])) * (names.max() + 1) for names in pairs.names]
     order = sorted(range(2), key=lambda side: -variety[side])
     return [pairs.names[side] for side in order if variety[side] >= _CLOSE_VARIETY * max(variety)]
 

@@ -1,32 +1,38 @@
 """The default method. A pattern's words give it a prior, and the corpus votes on what it would add."""
 
+import math
+from collections.abc import Iterable, Iterator
+from itertools import product
+
 import numpy as np
 
 from relboot.learn.explanation import Explanation
 from relboot.learn.families import Families
-from relboot.learn.frames import HOLE
+from relboot.learn.frames import HOLE, describes_argument
 from relboot.learn.index import Floats, Ids, Mask
 from relboot.learn.ledger import LEAST_BELIEF, Admission, Ledger, Prior
 from relboot.learn.lexicon import Lexicon
 from relboot.learn.pruning import merged, needed
 from relboot.learn.shapes import Slot, WordList
 from relboot.learn.task import Learned, Outcome, Task, round_line
+from relboot.learn.usage import generic_nouns, telling_trees, usual_trees
 from relboot.runtime.patterns import Shape
 
 MOST_ROUNDS = 12
 _FEW_RULES = 3
-_DROPPED = 0.45  # A rule that the final votes put below this is given up.
-_BEST_PRECISION = 0.95  # Beliefs are relative to the accepted mentions, and some of those are wrong.
+_DROPPED = 0.5  # A rule that the final votes put below this is given up.
+_PRECISION = (0.0, 0.5, 0.9, 1.0), (0.0, 0.55, 0.95, 0.97)  # by belief, which even the best votes leave near 0.9
 
-# Nearness in WordNet: a synonym or derivation, and the farthest relative that counts.
-_SAME_MEANING, _RELATED = 0.8, 0.4
-_SECOND_HAND = 0.55  # for the relatives of a word that links the seeds
+# Nearness in WordNet: the word itself, a synonym or derivation, and the farthest relative that counts.
+_SAME_WORD, _SAME_MEANING, _RELATED = 0.88, 0.8, 0.4
+# The relatives of a word that links the seeds count for less, but for its derivations, and while there are few voters.
+_SECOND_HAND, _DERIVED = 0.55, 0.86
+_SECOND_HAND_IF_FEW, _FEW_INSTANCES = 1.25, 500
 
 _OWN_BELIEF = 0.58  # The word of a pattern accepted so is a word of the relation.
+_SMALL_SHAPE = 20  # patterns
 _FILLED = 0.9
 _MOST_LOOKED_UP = 10
-_USUAL_SHARE = 0.3  # of the pairs of a word's commonest tree
-_LEAST_USE = 0.02  # of a word's occurrences are in the pattern, or else the word is too general to mean much
 _AGENT_STEPS = ("Subject", "Possessor", "Apposition", "PP by")
 
 
@@ -38,7 +44,11 @@ class Bootstrap:
         self._keywords = self._by_word(self._lexicon.near(task.keywords, skip_unknown=False) if task.keywords else {})
         self._name = self._by_word(self._lexicon.near(task.name))
         self._nearness = np.maximum(self._keywords, self._name)
-        self._usual, self._telling = self._usage()
+        self._relatives = np.zeros_like(self._nearness)  # of the words that link the seeds
+        self._usual, self._telling = usual_trees(ledger), telling_trees(ledger)
+        self._generic = generic_nouns(ledger)
+        self._standing = np.zeros(len(ledger.index))
+        self._standing[[*self._patterns_of(task.standing)]] = Prior.RELATED
         self.families = Families(ledger, self._lexicon, self._telling)
 
     def run(self) -> Outcome:
@@ -65,7 +75,9 @@ class Bootstrap:
 
     def _extend(self) -> int:
         """What needs votes waits until the words have brought in all the voters that they can."""
-        priors = self._priors()
+        if self.families.is_wide and not self.families.all and (rules := self.families.grow()):
+            return rules
+        priors = np.maximum(self._priors(), self._standing)
         self._reconsider(priors)
         rules = self._admit(priors * (priors >= LEAST_BELIEF))
         return rules if rules > _FEW_RULES else rules + self.families.grow() + self._admit(priors)
@@ -91,28 +103,28 @@ class Bootstrap:
                 rules.append(self._rule(shape, admission, self.families.members(family.words, [frame])))
         for pattern, admission in ledger.accepted.items():
             rules.append(self._rule(tuple((word,) for word in index.patterns[pattern]), admission, index.of(pattern)))
-        rules = [rule for rule in rules if rule.confidence >= _BEST_PRECISION * _DROPPED or rule.round == 1]
+        rules = [rule for rule in rules if rule.confidence >= _DROPPED or rule.round == 1]
         kept = merged(needed(rules, self._task.ruled | self._task.vetoed), self._frames.pos, lists)
-        unworded = [
-            rule for rule in kept if not any(slot[0] in self._frames.pos and slot not in lists for slot in rule.shape)
-        ]
-        sizes = [sum(len(rule.members) for rule in part) for part in (unworded, kept)]
-        return Outcome(kept, lists, rules, sizes[0] / max(sizes[1], 1))
+        worded = (
+            rule for rule in rules if any(slot[0] in self._frames.pos and slot not in lists for slot in rule.shape)
+        )
+        some, every = (np.count_nonzero(self._task.with_mentions(part)) for part in (worded, rules))
+        return Outcome(kept, lists, rules, 1 - some / max(every, 1), self.families.is_wide)
 
     def _rule(self, shape: Shape, admission: Admission, members: Ids) -> Learned:
-        return Learned(shape, _BEST_PRECISION * self.ledger.judge(members, admission.prior), admission.round, members)
+        belief = self.ledger.judge(members, admission.prior)
+        return Learned(shape, float(np.interp(belief, *_PRECISION)), admission.round, members)
+
+    def _patterns_of(self, shapes: Iterable[Shape]) -> Iterator[int]:
+        """But for those with a class, which `Families` finds again."""
+        numbers, small = (
+            self.ledger.index.numbers,
+            (shape for shape in shapes if math.prod(map(len, shape)) <= _SMALL_SHAPE),
+        )
+        return (numbers[pattern] for shape in small for pattern in product(*shape) if pattern in numbers)
 
     def _by_word(self, values: dict[str, float]) -> Floats:
         return np.array([values.get(word, 0.0) for word in self._frames.words])
-
-    def _usage(self) -> tuple[Mask, Mask]:
-        """By filling: whether it is one of the word's usual trees, and whether that is much of the word's use."""
-        frames, lemmas = self._frames, self._task.candidates.lemmas
-        pairs = self.ledger.sizes[frames.pattern] * (frames.is_plain & frames.is_tree[frames.pattern])
-        most = np.ones(len(frames.words))
-        np.maximum.at(most, frames.word, pairs)
-        uses = np.array([sum(counts[word] for counts in lemmas.values()) for word in frames.words])
-        return pairs >= _USUAL_SHARE * most[frames.word], pairs >= np.maximum(_LEAST_USE * uses[frames.word], 2)
 
     def _explain_seeds(self) -> None:
         frames = self._frames
@@ -120,16 +132,20 @@ class Bootstrap:
         Explanation(self.ledger, nearness, frames.best(1.0 * self._usual) > 0).accept()
 
     def _read_explanations(self) -> None:
-        """Seeds that are linked by nouns far from the keywords and the name show that the relation has no one word."""
-        frames = self._frames
-        words = frames.word[self._own_fillings()]
-        foreseen = self._nearness[words] >= _RELATED
-        is_noun = np.array([frames.pos[frames.words[word]] == "NOUN" for word in words], np.bool_)
-        if 2 * np.count_nonzero(is_noun & ~foreseen) > len(words) and not self._task.keywords:
+        """If the seeds are linked by titles far from the keywords and the name, the relation has no one word."""
+        frames, own = self._frames, self._own_fillings()
+        words = frames.word[own]
+        is_title = np.array([describes_argument(frames.frames[frame]) for frame in frames.frame[own]], np.bool_)
+        unforeseen = is_title & frames.is_noun[words] & (self._nearness[words] < _RELATED)
+        if (
+            2 * np.count_nonzero(unforeseen) > np.count_nonzero(frames.is_tree[frames.pattern[own]])
+            and not self._task.keywords
+        ):
             self.families.is_wide, self.ledger.benefit_of_doubt = True, Prior.POSSIBLE
         for word in np.unique(words)[:_MOST_LOOKED_UP].tolist():
-            relatives = self._by_word(self._lexicon.near(frames.words[word]))
-            self._nearness = np.maximum(self._nearness, _SECOND_HAND * relatives)
+            # The lemmatiser clips nouns that have no singular.
+            relatives = self._lexicon.near(f"{frames.words[word]}, {frames.words[word]}s")
+            self._relatives = np.maximum(self._relatives, self._by_word(relatives))
 
     def _own_fillings(self) -> Mask:
         """Those of the well accepted patterns, and of the trees that the trusted mentions fill."""
@@ -142,20 +158,27 @@ class Bootstrap:
         )
 
     def _keyword_priors(self) -> Floats:
-        return self._frames.best(Prior.KEYWORD * (self._usual & (self._keywords >= _SAME_MEANING)[self._frames.word]))
+        nearness = self._keywords[self._frames.word]
+        meant = (nearness >= _SAME_WORD) | ((nearness >= _SAME_MEANING) & self._telling)
+        return self._frames.best(Prior.KEYWORD * (self._usual & meant))
 
     def _priors(self) -> Floats:
         ledger, frames, own = self.ledger, self._frames, self._own_fillings()
         is_own = np.isin(frames.word, frames.word[own])
         restates = frames.is_plain & (2 * ledger.index.count(ledger.trusted) > ledger.index.sizes)[frames.pattern]
         borne_out = self._usual & self._telling
-        is_related = (self._nearness >= _RELATED)[frames.word]
+        second_hand = self._relatives * (_SECOND_HAND_IF_FEW if ledger.instances < _FEW_INSTANCES else _SECOND_HAND)
+        is_related = (np.maximum(self._nearness, second_hand) >= _RELATED)[frames.word]
+        is_derived = (self._relatives >= _DERIVED)[frames.word]
         has_seed = (ledger.index.count(self._task.seeds >= 0) > 0)[frames.pattern]
         plain_tree = frames.is_plain & frames.is_tree[frames.pattern]
         cases = {
-            Prior.LIKELY: (is_own & (self._usual | restates)) | (is_related & borne_out & has_seed),
-            Prior.RELATED: borne_out
-            & ((is_related & np.isin(frames.frame, frames.frame[own])) | (self._name >= _SAME_MEANING)[frames.word]),
+            Prior.LIKELY: (is_own & (self._usual | restates)) | (borne_out & ((is_related & has_seed) | is_derived)),
+            Prior.RELATED: (borne_out | self._generic)
+            & (
+                ((is_related | self._generic) & np.isin(frames.frame, frames.frame[own]))
+                | (self._name >= _SAME_MEANING)[frames.word]
+            ),
             Prior.POSSIBLE: (is_own & frames.is_tree[frames.pattern]) | (is_related & plain_tree),
             Prior.DOUBTFUL: is_own,
             Prior.UNKNOWN: plain_tree,

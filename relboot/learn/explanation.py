@@ -8,6 +8,7 @@ from relboot.learn.ledger import LEAST_BELIEF, Ledger, Prior
 _LEAST_PRECISION = 0.5
 _MOST_SURPRISE = 5.0  # from one seed, so that it takes two to convince
 _MAIN_SHARE = 0.25  # of the seeds' mentions
+_FAR_LESS = 4
 _CLOSE = 0.6  # A word so near needs only one seed.
 _LEFT_OVER = 0.25  # of the seeds may stay unexplained, when nothing convinces
 _CONVINCING = 7.0  # nats of surprise, for a pattern that no keyword speaks for
@@ -20,7 +21,7 @@ def _surprise(seen: Ids, expected: Floats) -> Floats:
 
 
 class Explanation:
-    """By pattern: its word's `nearness` to the keywords or the name, and whether it is one of the word's `usual` trees."""
+    """By pattern: its word's `nearness` to the keywords or the name, and whether it is a `usual` tree of it."""
 
     def __init__(self, ledger: Ledger, nearness: Floats, usual: Mask) -> None:
         self._ledger, self._seeds, self._nearness, self._usual = ledger, ledger.task.seeds, nearness, usual
@@ -40,6 +41,8 @@ class Explanation:
             ledger.allowed & (precision >= _LEAST_PRECISION) & (usual | (frames.content == 0) | ~frames.is_tree)
         )
         self._usable &= ledger.sizes > self._shared
+        self._most_seen = np.zeros(self._seeds.max(initial=-1) + 1, np.int64)
+        np.maximum.at(self._most_seen, self._seed, np.where(usual[self._pattern], seen, 1))
 
     def accept(self) -> None:
         """Words that the person gave come first. A pattern that only the seeds speak for must be no accident."""
@@ -50,11 +53,13 @@ class Explanation:
         if 2 * len(self._waiting()) > len(np.unique(self._seed)):
             self._cover(self._usual | wordless, _CONVINCING)
         for eligible in self._usual, self._usable:
-            if not ledger.covered.any():
+            if not ledger.accepted:
                 self._cover(eligible, 0, until_share=_LEFT_OVER)
 
     def _waiting(self) -> list[int]:
-        return sorted(set(self._seed.tolist()) - set(self._seeds[self._ledger.covered].tolist()))
+        """The seeds of which the rules so far match far less than one pattern could."""
+        matched = np.bincount(self._seeds[self._ledger.covered] + 1, minlength=len(self._most_seen) + 1)[1:]
+        return [int(seed) for seed in np.flatnonzero(_FAR_LESS * matched < self._most_seen)]
 
     def _cover(self, eligible: Mask, least_surprise: float, until_share: float = 0) -> None:
         ledger, seeds = self._ledger, len(np.unique(self._seed))

@@ -1,6 +1,5 @@
 """Word lists: the nouns of accepted patterns grow into WordNet classes, and each class into the frames that suit it."""
 
-import re
 from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING
@@ -9,12 +8,11 @@ import numpy as np
 
 from relboot.compiler.normal import Level
 from relboot.learn.agreement import Votes
-from relboot.learn.frames import HOLE
+from relboot.learn.frames import lead
 from relboot.learn.index import Floats, Ids, Mask
 from relboot.learn.ledger import LEAST_BELIEF, Admission, Ledger, Prior
 from relboot.learn.lexicon import Lexicon
 from relboot.learn.shapes import WordList
-from relboot.runtime.patterns import Pattern
 
 if TYPE_CHECKING:
     from relboot.wordnet.classes import WordClass
@@ -27,8 +25,6 @@ _LEAST_PAIRS = 4
 _LEAST_WORDS = 3
 _REFUTED = 0.55  # what the votes must make of even the best prior
 _FRAMES_TRIED = 8  # in a round
-_EQUATING = re.compile(r"<Subject (?:be|become|remain) >(?:Complement|Object)")
-_EQUATED = re.compile(r"<(?:Complement|Object) (?:be|become|remain) >Subject")
 
 
 @dataclass
@@ -45,8 +41,11 @@ class Families:
         self._ledger, self._frames, self._telling = ledger, ledger.frames, telling
         self.is_wide = False
         self._classes = cache(lambda fillers: lexicon.classes(dict(fillers)))
-        self._is_noun = np.array([self._frames.pos[word] == "NOUN" for word in self._frames.words], np.bool_)
         self.all: list[Family] = []
+
+    @property
+    def _likely(self) -> Prior:
+        return Prior.LIKELY if self.is_wide else Prior.RELATED
 
     def fillings(self, words: set[str], frames: list[int]) -> Mask:
         return np.asarray(self._frames.mask_of(words)[self._frames.word] & np.isin(self._frames.frame, frames))
@@ -69,7 +68,7 @@ class Families:
     def _add_classes(self) -> None:
         """In the trees that have an accepted noun, or good votes as a whole."""
         ledger, frames = self._ledger, self._frames
-        nouns = frames.is_plain & self._is_noun[frames.word] & frames.is_tree[frames.pattern]
+        nouns = frames.is_plain & frames.is_noun[frames.word] & frames.is_tree[frames.pattern]
         accepted = nouns & np.isin(frames.pattern, list(ledger.accepted))
         voted = self._pooled_beliefs(nouns, Prior.POSSIBLE) >= LEAST_BELIEF
         promising = voted.copy()
@@ -100,7 +99,7 @@ class Families:
             for found in self._classes(frozenset(fillers.items())):
                 words = set(found.members) - unwanted
                 if fillers is proven or (self.is_wide and not words.isdisjoint(proven)):
-                    self._try_class(found, words, frame, Prior.LIKELY)
+                    self._try_class(found, words, frame, self._likely)
                 elif is_open and sum(fillers[word] for word in found.fillers) >= _MAIN_SHARE * sum(fillers.values()):
                     self._try_class(found, words, frame, Prior.RELATED)
 
@@ -133,10 +132,10 @@ class Families:
         ledger, frames = self._ledger, self._frames
         own = np.isin(frames.frame, list(family.frames))
         doubted = own & ((ledger.beliefs(1.0) < _REFUTED) | ~ledger.allowed)[frames.pattern]
-        common = own & self._telling & self._is_noun[frames.word] & (ledger.sizes >= _LEAST_PAIRS)[frames.pattern]
+        common = own & self._telling & frames.is_noun[frames.word] & (ledger.sizes >= _LEAST_PAIRS)[frames.pattern]
         words = self._fillers(common).keys() - self._fillers(doubted).keys() - family.words - ledger.task.struck_words
         members = self.members(words, list(family.frames))
-        if words and (belief := ledger.belief(members, Prior.LIKELY)) >= LEAST_BELIEF:
+        if words and (belief := ledger.belief(members, self._likely)) >= LEAST_BELIEF:
             family.words |= words
             ledger.cover(members, min(belief, LEAST_BELIEF))
 
@@ -153,25 +152,14 @@ class Families:
         usable = (total(ledger.allowed) >= _LEAST_WORDS) & (total(~ledger.allowed) == 0)
         usable[list(family.frames)] = False
         voted = self._pooled_beliefs(listed, Prior.DOUBTFUL) >= LEAST_BELIEF
-        leads = {_lead(frames.frames[frame]) for frame in family.frames if frames.frames[frame][0] == Level.POST_DP}
+        leads = {lead(frames.frames[frame]) for frame in family.frames if frames.frames[frame][0] == Level.POST_DP}
         tried = np.flatnonzero(usable & (is_typical | voted)).tolist()
         for frame in sorted(tried, key=lambda frame: (-own[frame], frame)):
             words = frames.frames[frame]
             is_plain = sum(word in frames.pos for word in words) == 0
-            is_akin = _lead(words) in leads if words[0] == Level.POST_DP else restates[frame]
-            prior = Prior.LIKELY if is_plain and is_akin and is_typical[frame] else Prior.DOUBTFUL
+            is_akin = lead(words) in leads if words[0] == Level.POST_DP else restates[frame]
+            prior = self._likely if is_plain and is_akin and is_typical[frame] else Prior.DOUBTFUL
             members = ledger.members(frames.pattern[listed & (frames.frame == frame)])
             if (belief := ledger.belief(members, prior)) >= LEAST_BELIEF:
                 family.frames[frame] = Admission(belief, ledger.round, prior)
                 ledger.cover(members, belief)
-
-
-def _lead(path: Pattern) -> tuple[int, str]:
-    """How a tree ties the word to an argument: to the one that it describes, if there is one."""
-    hole = path.index(HOLE)
-    arms = [
-        _EQUATING.sub("=Apposition", " ".join(path[2:hole])),
-        _EQUATED.sub("=Apposition", " ".join(path[hole + 1 : -1])),
-    ]
-    side = int(arms[1] == "=Apposition")
-    return side, arms[side]

@@ -1,5 +1,6 @@
 """Each pattern as a frame and the word that fills it: "chairman" in `<B> _ <A>`."""
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -16,6 +17,10 @@ _CONTENT = {"NOUN": "NOUN", "PROPN": "NOUN", "VERB": "VERB", "ADJ": "ADJ", "ADV"
 _LIGHT_VERBS = {"be", "have", "become", "remain"}
 _LONGEST_WORDLESS = 5  # with the level and the arguments
 _MOST_WORDS = 2
+_APPOSITION = "=Apposition"
+_COPULA = re.compile(
+    r"<Subject {0} >(?:Complement|Object)|<(?:Complement|Object) {0} >Subject".format("(?:be|become|remain)")
+)
 
 
 def parts_of_speech(candidates: Candidates) -> dict[str, str]:
@@ -40,12 +45,13 @@ class Frames:
         self.pos = parts_of_speech(candidates)
         self.words = sorted(self.pos)
         self.word_numbers = {word: number for number, word in enumerate(self.words)}
+        self.is_noun: Mask = np.array([self.pos[word] == "NOUN" for word in self.words], np.bool_)
         numbers: dict[Pattern, int] = {}
         fillings, content, types_differ = [], [], len(set(candidates.types)) == 2
         for number, pattern in enumerate(index.patterns):
             places = [at for at, word in enumerate(pattern) if word in self.pos]
             content.append(
-                len(places) if _is_usable(pattern, places) and not (types_differ and _are_conjuncts(pattern)) else -1
+                len(places) if _is_usable(pattern, places) and not (types_differ and are_conjuncts(pattern)) else -1
             )
             for at in places if content[-1] > 0 else ():
                 frame = numbers.setdefault((*pattern[:at], HOLE, *pattern[at + 1 :]), len(numbers))
@@ -82,7 +88,19 @@ def _is_usable(pattern: Pattern, content: list[int]) -> bool:
     return bool(content) or (len(pattern) <= _LONGEST_WORDLESS and GAP not in pattern)
 
 
-def _are_conjuncts(pattern: Pattern) -> bool:
+def lead(tree: Pattern) -> tuple[int, str]:
+    """Which argument a frame's word hangs on, and how. "A is chairman" is like "A, the chairman"."""
+    hole = tree.index(HOLE)
+    arms = [_COPULA.sub(_APPOSITION, " ".join(steps)) for steps in (tree[2:hole], tree[hole + 1 : -1])]
+    side = int(arms[1] == _APPOSITION)
+    return side, arms[side]
+
+
+def describes_argument(frame: Pattern) -> bool:
+    return frame[0] == Level.POST_DP and lead(frame)[1] == _APPOSITION
+
+
+def are_conjuncts(pattern: Pattern) -> bool:
     """Two items of one list, as in "firms such as A and B"."""
     return (
         pattern[0] == Level.POST_DP

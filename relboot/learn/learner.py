@@ -17,6 +17,7 @@ from relboot.learn import evidence, verdicts
 from relboot.learn.bootstrap import Bootstrap
 from relboot.learn.candidates import Candidates, candidate_sentences, entity_matcher
 from relboot.learn.edits import Judgements, having, struck_words
+from relboot.learn.forms import as_written
 from relboot.learn.index import Mask, PatternIndex
 from relboot.learn.matching import Matched, match
 from relboot.learn.paper import learn_as_paper
@@ -77,12 +78,12 @@ class Learner:
         ceded = having(self._file.ceded, candidates) & ~persons.ruled
         task = self._task(candidates, persons, ceded)
         outcome = learn_as_paper(task) if self._request.paper else Bootstrap(task).run()
-        draft = Draft(outcome, self._relation, self._file.kept)
+        draft = Draft(outcome, self._relation, self._file.kept, partial(as_written, candidates))
         refused = self._settle(draft, task, ceded)
         if not draft.rules and not persons.ruled.any():
             raise RelbootError(f"nothing could be learned, so nothing is written: {self._diagnosis(task)}")
         self._report_pruning(draft, outcome, task)
-        self._write(draft, self._scorer(task, draft, outcome, refused), persons, candidates)
+        self._write(draft, self._scorer(task, draft, outcome, refused), persons, task)
 
     def _task(self, candidates: Candidates, persons: Matched, ceded: Mask) -> Task:
         request, judgements = self._request, self._judgements
@@ -100,6 +101,7 @@ class Learner:
             vetoed=persons.vetoed,
             banned=ceded & ~having(self._file.standing.values(), candidates) if ceded.any() else ceded,
             struck_words=struck_words(self._file.ceded, self._file.statements),
+            standing=self._file.standing.values() if self._file.ceded else (),
             keywords=request.keywords,
             wordnet=request.wordnet,
             say=self._say,
@@ -152,11 +154,7 @@ class Learner:
         return "the seeds share no wording that links them; try more seeds, or --keywords"
 
     def _report_pruning(self, draft: Draft, outcome: Outcome, task: Task) -> None:
-        unpruned, kept = task.ruled.copy(), task.ruled | task.vetoed
-        for mask, rules in (unpruned, outcome.unpruned), (kept, draft.rules.values()):
-            for rule in rules:
-                mask[rule.members] = True
-        share = kept[unpruned].mean()
+        share = (task.with_mentions(draft.rules.values()) | task.vetoed)[task.with_mentions(outcome.unpruned)].mean()
         self._say(
             f"{len(outcome.unpruned):,} rules fold into {len(draft.rules):,}, which keep {share:.1%} of their mentions"
         )
@@ -165,9 +163,9 @@ class Learner:
         self, task: Task, draft: Draft, outcome: Outcome, refused: list[Shape]
     ) -> scorer_file.ScorerData | None:
         imported = any(fallback.relation == self._relation.name for fallback in self._persons_rules.fallbacks)
-        if imported or self._file.fallback_deleted:
+        if imported or self._file.fallback_deleted or not self._request.fallback:
             return None
-        trainer = Trainer(task, [rule.members for rule in draft.rules.values()])
+        trainer = Trainer(task, [*draft.rules.values()])
         scorer = trainer.as_paper() if self._request.paper else trainer.by_default(outcome)
         if scorer is None:
             self._say("no fallback: the rules have too few mentions to train a scorer on")
@@ -178,16 +176,15 @@ class Learner:
         shapes += (tuple((word,) for word in index.patterns[pattern]) for pattern in restating)
         return replace(scorer, left_to_rules=tuple(dict.fromkeys(shapes)))
 
-    def _write(
-        self, draft: Draft, scorer: scorer_file.ScorerData | None, persons: Matched, candidates: Candidates
-    ) -> None:
+    def _write(self, draft: Draft, scorer: scorer_file.ScorerData | None, persons: Matched, task: Task) -> None:
+        candidates = task.candidates
         output, relation, statements = self._request.output, self._relation, draft.statements()
         if scorer and not any(isinstance(s, ast.Fallback) and s.relation == relation.name for s in self._file.kept):
             statements.append(fallback_statement(relation.name, self._scorer_path, scorer.threshold))
         text, record = self._file.updated(self._heading, statements, {n: r.shape for n, r in draft.rules.items()})
         rules_of = defaultdict(list)
         for name, members in (persons.by_rule | {name: rule.members for name, rule in draft.rules.items()}).items():
-            for member in members.tolist():
+            for member in members[~task.wrong[members]].tolist():
                 rules_of[member].append(name)
         table = evidence.instance_table(rules_of, relation, candidates)
         rules = {name: evidence.rule_evidence(rule, relation, candidates) for name, rule in draft.rules.items()}

@@ -24,7 +24,7 @@ class Prior(float, Enum):
     KEYWORD = 0.95  # a keyword in one of its usual frames
     LIKELY = 0.7  # a word of the relation in a usual frame
     RELATED = 0.53  # a relative in WordNet, in an accepted frame
-    POSSIBLE = 0.45  # a word of the relation anywhere else; or a tree with no word, as in "Acme of Reno"
+    POSSIBLE = 0.46  # a word of the relation anywhere else; or a tree with no word, as in "Acme of Reno"
     DOUBTFUL = 0.3  # a sequence with no word
     UNKNOWN = 0.1
 

@@ -1,13 +1,28 @@
 """The learner's view of WordNet: the words near some keywords, and the classes of some nouns."""
 
+from collections import Counter
 from collections.abc import Mapping
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from relboot.spelling import fold
 
 if TYPE_CHECKING:
     from relboot.wordnet.classes import Generaliser, WordClass
+
+_ENOUGH_NOUNS = 1000  # A corpus with fewer cannot show what is special about a class, so common nouns are added.
+
+
+@cache
+def _common_nouns() -> Counter[str]:
+    """Those of the texts that WordNet's senses were counted in."""
+    from relboot.wordnet.data import wordnet
+
+    counts: Counter[str] = Counter()
+    for key, _, count in map(str.split, wordnet().open("cntlist.rev")):
+        word, _, sense = key.partition("%")
+        counts[word] += int(count) * (sense.startswith("1") and word.isalpha())
+    return Counter(dict(counts.most_common(2 * _ENOUGH_NOUNS)))
 
 
 @lru_cache
@@ -34,7 +49,7 @@ class Lexicon:
     def _generaliser(self) -> "Generaliser":
         from relboot.wordnet.classes import Generaliser
 
-        return Generaliser(self._nouns)
+        return Generaliser(self._nouns if len(self._nouns) >= _ENOUGH_NOUNS else _common_nouns() + Counter(self._nouns))
 
     def classes(self, fillers: Mapping[str, float]) -> "list[WordClass]":
         return self._generaliser.classes(fillers) if self._wordnet else []

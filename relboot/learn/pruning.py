@@ -15,6 +15,7 @@ from relboot.runtime.patterns import GAP
 MOST_RULES = 300
 _KEPT_SHARE = 0.985  # of the mentions
 _SLIGHT = 0.002  # A rule that adds a larger share is kept anyway.
+_SAFE, _LEAST_SAFE = 0.88, 8  # So is one with this confidence that adds so many mentions.
 _SAME_CONFIDENCE = 0.2
 # Of two rules that add about the same, the one that will match more wordings comes first.
 _PREFERENCE = {Level.POST_DP.value: 1.3, Level.POST_SP.value: 1.05, Level.POST_NE.value: 1.0}
@@ -46,7 +47,8 @@ def needed(rules: Sequence[Learned], taken: Mask) -> list[Learned]:
     ranked = [*by_contribution(rules, taken, _preference)]
     total, reached, kept = sum(added for _, added in ranked), 0, []
     for rule, added in ranked:
-        if added and (reached < _KEPT_SHARE * total or added >= _SLIGHT * total):
+        is_safe = rule.confidence >= _SAFE and added >= _LEAST_SAFE
+        if added and (reached < _KEPT_SHARE * total or added >= _SLIGHT * total or is_safe):
             kept.append(rule)
             reached += added
     return kept

@@ -27,6 +27,7 @@ class Request:
     paper: bool = False
     levels: Sequence[str] = LEVELS
     wordnet: bool = True
+    fallback: bool = True
 
     def __post_init__(self) -> None:
         if not is_typed_pair(self.relation):

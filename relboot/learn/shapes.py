@@ -15,7 +15,8 @@ Slot = tuple[str, ...]
 
 _LONGEST_NAME = 10  # words
 _SUFFIXES = {"post-NE": "_ne", "post-SP": "_sp", "post-DP": ""}
-_PUNCTUATION = {",": "comma", "(": "paren", ")": "paren", "-": "dash", "–": "dash", ":": "colon", '"': "quote"}
+_PUNCTUATION = {",": "comma", "(": "paren", ")": "paren", "-": "hyphen", "–": "dash", "—": "emdash"}
+_PUNCTUATION |= {":": "colon", ";": "semicolon", ".": "stop", '"': "quote"}
 _BEFORE_HEAD = {"Subject": "", "Possessor": "s", "Modifier": "", "Apposition": "as"}
 
 
@@ -108,7 +109,7 @@ class Writer:
     def _label(self, slot: Slot) -> str:
         if slot[0] in self._arguments:
             return self._arguments[slot[0]].name
-        return self._lists[slot].name if slot in self._lists else _PUNCTUATION.get(slot[0], slot[0])
+        return self._lists[slot].name if slot in self._lists else _PUNCTUATION.get(slot[0], slot[0].lower())
 
     def _clause(self, node: _Node) -> Iterator[str]:
         """The tree's words, roughly as a sentence would have them."""
@@ -122,7 +123,7 @@ class Writer:
 
 
 def identifier(text: str) -> str:
-    """In lower case. It never starts with a digit."""
-    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
-    name = "_".join(re.findall(r"[a-z0-9]+", plain))
+    """It never starts with a digit."""
+    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+    name = "_".join(re.findall(r"[A-Za-z0-9]+", plain))
     return name if name[:1].isalpha() else f"at_{name}".rstrip("_")

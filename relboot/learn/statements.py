@@ -1,7 +1,7 @@
 """Learned rules as the statements of a file."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, count
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from relboot.learn.rule_file import RuleFile, statement_key
 from relboot.learn.shapes import Slot, WordList, Writer, identifier
 from relboot.learn.task import Learned, Outcome
 from relboot.runtime.contexts import is_word
+from relboot.runtime.patterns import Shape
 from relboot.syntax import ast
 
 _LONGEST_CHOICE = 3  # More words get a list of their own.
@@ -55,16 +56,19 @@ def fallback_statement(relation: str, scorer: Path, threshold: float) -> ast.Fal
 class Draft:
     """Names the rules and their word lists, apart from the names that the person uses."""
 
-    def __init__(self, outcome: Outcome, relation: n.Relation, kept: Iterable[ast.Statement]) -> None:
+    def __init__(
+        self, outcome: Outcome, relation: n.Relation, kept: Iterable[ast.Statement], spell: Callable[[Learned], Shape]
+    ) -> None:
         self._relation = relation
         self._taken = set(map(statement_key, kept))
         self._lists: dict[Slot, WordList] = {}
-        for slot in dict.fromkeys(slot for rule in outcome.rules for slot in rule.shape):
+        self._spelled = {rule.shape: spell(rule) for rule in outcome.rules}
+        for slot in dict.fromkeys(slot for shape in self._spelled.values() for slot in shape):
             if slot in outcome.lists or (len(slot) > _LONGEST_CHOICE and is_word(slot[0])):
                 name, note = outcome.lists.get(slot) or WordList(f"{slot[0]}_words")
                 self._lists[slot] = WordList(self._free(f"${identifier(name).upper()}")[1:], note)
         self._writer = Writer(relation, self._lists)
-        self.rules = {self._free(self._writer.name(rule.shape)): rule for rule in outcome.rules}
+        self.rules = {self._free(self._writer.name(self._spelled[rule.shape])): rule for rule in outcome.rules}
 
     def _free(self, name: str) -> str:
         free = next(
@@ -74,7 +78,7 @@ class Draft:
         return free
 
     def statements(self) -> list[ast.Statement]:
-        used = {slot for rule in self.rules.values() for slot in rule.shape}
+        used = {slot for rule in self.rules.values() for slot in self._spelled[rule.shape]}
         lists = [
             ast.Definition(name, ast.Alternation(tuple(map(ast.Literal, slot))), comments=(note,) if note else ())
             for slot, (name, note) in self._lists.items()
@@ -85,5 +89,9 @@ class Draft:
     def _rule(self, name: str, rule: Learned) -> ast.Rule:
         clauses = ast.Score(round(float(rule.confidence), 2)), ast.Support(len(rule.members))
         return ast.Rule(
-            name, ast.Target(self._relation.name), rule.shape[0][0], self._writer.pattern(rule.shape), clauses
+            name,
+            ast.Target(self._relation.name),
+            rule.shape[0][0],
+            self._writer.pattern(self._spelled[rule.shape]),
+            clauses,
         )

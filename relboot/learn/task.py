@@ -1,6 +1,6 @@
 """What a method of learning starts from, and what it gives."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -28,9 +28,17 @@ class Task:
     vetoed: Mask
     banned: Mask
     struck_words: frozenset[str] = frozenset()
+    standing: Collection[Shape] = ()  # learned rules that the person left alone while editing others
     keywords: str = ""
     wordnet: bool = True
     say: Callable[[str], object] = lambda _: None
+
+    def with_mentions(self, rules: Iterable["Learned"]) -> Mask:
+        """What these rules and the person's match."""
+        mask = self.ruled.copy()
+        for rule in rules:
+            mask[rule.members] = True
+        return mask
 
 
 class Learned(NamedTuple):
@@ -46,6 +54,7 @@ class Outcome:
     lists: dict[Slot, WordList]
     unpruned: list[Learned]
     unworded_share: float = 0.0  # of the mentions come from rules that ask for no particular word
+    is_wide: bool = False  # whether a whole class of nouns tells the relation
 
 
 def round_line(number: int, rules: int, instances: int, total: int) -> str:

@@ -12,22 +12,24 @@ from relboot.hmm.scorer_file import Counts, Model, ScorerData
 from relboot.learn.agreement import Agreement, Pairs, voting_sides
 from relboot.learn.candidates import Candidate
 from relboot.learn.index import Floats, Ids, Mask
-from relboot.learn.task import Outcome, Task
+from relboot.learn.task import Learned, Outcome, Task
 from relboot.runtime.contexts import is_word
 from relboot.runtime.fallback import Scorer, cues_of, probability, tokens_of
 
 LEAST_POSITIVES = 20  # different contexts
 # The share of all results that the fallback's errors may be. A relation that is always told by its own words leaves a
 # scorer little to find; one that is often told by structure alone, as in "Acme of Reno", leaves it much.
-_LEAST_BUDGET, _MOST_BUDGET, _OFTEN_UNWORDED = 0.02, 0.25, 0.35
-_THRESHOLDS = [twentieths / 20 for twentieths in range(6, 19)]
+_LEAST_BUDGET, _MOST_BUDGET, _OFTEN_UNWORDED = 0.02, 0.22, 0.35
+# A result should be likelier right than wrong. In a wide relation a name has many partners, so votes understate that.
+_WIDE_BUDGET = 0.33
+_LOWEST, _LOWEST_IF_WIDE, _HIGHEST = 50, 30, 90  # thresholds, in percent
 
 _LEVELS: tuple[Literal["post-SP", "post-DP"], ...] = ("post-SP", "post-DP")
 _OWN_WORDS = 150  # Of the words in right contexts, and of those in any: the commonest. Others count by their kind.
 _MOST_BACKGROUND = 60_000
 _MOST_JUDGED = 40_000
 _MOST_SCORED = 20_000
-_HELD_OUT_RECALL = 0.75
+_HELD_OUT_RECALL = 0.6
 _RULES_HELD_OUT = 12
 # Where the corpus has few votes, each weight stays near its usual value. The second number says how near.
 _RATIO, _BIAS = (0.12, 0.03), (0.0, 0.7)
@@ -56,13 +58,11 @@ def _distinct(items: Iterable[Candidate]) -> list[Candidate]:
 
 
 class Trainer:
-    """`rules` are the candidates of each rule, the weightiest first."""
+    """`rules` come weightiest first."""
 
-    def __init__(self, task: Task, rules: Sequence[Ids]) -> None:
+    def __init__(self, task: Task, rules: Sequence[Learned]) -> None:
         self._task, self._candidates, self._rules = task, task.candidates, rules
-        self._covered = task.ruled.copy()
-        for members in rules:
-            self._covered[members] = True
+        self._covered = task.with_mentions(rules)
         self._positive = self._covered & ~task.wrong & ~task.banned
         self._open = ~(self._covered | task.vetoed | task.banned)
         self._pairs = Pairs(task.candidates)
@@ -98,8 +98,7 @@ class Trainer:
         )
         scorer = ScorerData(self._candidates.types, tuple(models), vocabulary, dict.fromkeys(_CUES, 0.0))
         scorer = self._calibrated(scorer, [_RATIO, _RATIO, *_CUES.values(), _BIAS])
-        budget = float(np.interp(outcome.unworded_share, (0, _OFTEN_UNWORDED), (_LEAST_BUDGET, _MOST_BUDGET)))
-        return replace(scorer, threshold=self._threshold(Scorer(scorer), budget))
+        return replace(scorer, threshold=self._threshold(Scorer(scorer), outcome))
 
     def _items(self, numbers: Ids) -> list[Candidate]:
         return [self._candidates.items[number] for number in numbers.tolist()]
@@ -114,7 +113,7 @@ class Trainer:
     def _held_out_rate(self, agreement: Agreement) -> float:
         """How often a rule's mentions agree with the other rules'. A true mention in new words will do no better."""
         right = cast = agreement.weight
-        for members in self._rules[:_RULES_HELD_OUT]:
+        for members in (rule.members for rule in self._rules[:_RULES_HELD_OUT]):
             others = self._covered.copy()
             others[members] = False
             without = self._agreement(others)
@@ -140,17 +139,19 @@ class Trainer:
         cues = dict(zip(scorer.cues, weights[len(scorer.models) :], strict=True))
         return replace(scorer, models=tuple(models), cues=cues, bias=bias)
 
-    def _threshold(self, scorer: Scorer, budget: float) -> float:
-        """The lowest at which the expected errors stay within this share of all results, the rules' included."""
+    def _threshold(self, scorer: Scorer, outcome: Outcome) -> float:
+        """The lowest at which the expected errors stay within the budget."""
+        budget = np.interp(outcome.unworded_share, (0, _OFTEN_UNWORDED), (_LEAST_BUDGET, _MOST_BUDGET))
+        budget = _WIDE_BUDGET if outcome.is_wide else budget
         everything = np.flatnonzero(self._open)
         items = self._items(_sample(everything, _MOST_SCORED))
         scores = np.array([scorer.score(item.contexts, self.taken(item)) for item in items])
         each, ruled = len(everything) / max(len(items), 1), np.count_nonzero(self._covered)
-        for threshold in _THRESHOLDS:
-            passing = scores[scores >= threshold]
+        for percent in range(_LOWEST_IF_WIDE if outcome.is_wide else _LOWEST, _HIGHEST, 5):
+            passing = scores[scores >= percent / 100]
             if each * np.sum(1 - passing) <= budget * (ruled + each * len(passing)):
-                return threshold
-        return _THRESHOLDS[-1]
+                return percent / 100
+        return _HIGHEST / 100
 
 
 def _commonest(items: Iterable[Candidate]) -> list[str]:

@@ -39,14 +39,14 @@ def test_the_evidence_stands_in_for_a_removed_record(learn, extract):
 def test_the_persons_text_stays_byte_for_byte(learn, extract):
     learn()
     own = '// Mine,  oddly   laid out.\nsued==>SEAT @post-SP\n\t@ORG:org "sue" "in" @LOC:loc ;;  // why not\n'
-    edit(r"(?s)(base_org_in_loc ==>.*?score )[\d.]+", r"\g<1>0.123")
+    edit(r"(?s)(based_org_in_loc ==>.*?score )[\d.]+", r"\g<1>0.123")
     edit("loc_s_org ==>", "// Checked.\nloc_s_org ==>")
     edit(r"threshold [\d.]+", "threshold 0.77")
     OUT.write_bytes(b"\xef\xbb\xbf" + (OUT.read_text() + own).replace("\n", "\r\n").encode())
     learn()
     after = OUT.read_bytes()
     assert after.startswith(b"\xef\xbb\xbf") and after.count(b"\n") == after.count(b"\r\n")
-    for kept in own, "// Checked.\nloc_s_org ==>", "threshold 0.77", "fallback SEAT", "base_org_in_loc":
+    for kept in own, "// Checked.\nloc_s_org ==>", "threshold 0.77", "fallback SEAT", "based_org_in_loc":
         assert after.count(kept.replace("\n", "\r\n").encode()) == 1
     assert [result["score"] for result in extract(BASED)] == [0.123]
     learn()

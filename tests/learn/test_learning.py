@@ -58,7 +58,7 @@ def test_a_rule_has_its_score_and_support_and_matches_its_examples(learn, relc, 
         assert {example["sentence"] for example in evidence["rules"][rule.name]["examples"]} <= {
             r["sentence"] for r in own
         }
-    assert rules()[0].name == "base_org_in_loc"
+    assert rules()[0].name == "based_org_in_loc"
     assert {"org": "Altex Corp", "loc": "Boston"} in [instance["args"] for instance in evidence["instances"]]
 
 

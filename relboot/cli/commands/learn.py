@@ -38,6 +38,7 @@ def _levels(ctx: click.Context, parameter: click.Parameter, value: str) -> list[
     help="The levels to learn rules at.",
 )
 @click.option("--no-wordnet", is_flag=True, help="Do without related words and word classes.")
+@click.option("--no-fallback", is_flag=True, help="Learn rules alone, and no scorer.")
 def command(
     corpus: Path,
     relation: str,
@@ -49,6 +50,7 @@ def command(
     method: str,
     levels: list[str],
     no_wordnet: bool,
+    no_fallback: bool,
 ) -> None:
     """Learn rules for a relation from seed pairs or keywords.
 
@@ -74,7 +76,18 @@ def command(
 
     gc.set_threshold(1_000_000)  # Millions of small tuples stay alive, and sweeping them would double the time.
     signature, words = parse_relation(relation), ", ".join(keywords)
-    request = Request(signature, output, seeds, negative_seeds, words, rules, method == "paper", levels, not no_wordnet)
+    request = Request(
+        signature,
+        output,
+        seeds,
+        negative_seeds,
+        words,
+        rules,
+        method == "paper",
+        levels,
+        not no_wordnet,
+        not no_fallback,
+    )
     learner = Learner(request, lambda line: click.echo(line, err=True))
     with progress_bar(None, " sentences") as bar:
         candidates = learner.read(Corpus(corpus), advance)
