@@ -33,7 +33,6 @@ _THEME_LIFT = 3
 _AGENT_LIFT = 8
 _ENTITY_LIFT = 2
 _PARTNER_SHARE = 0.12
-_PLAIN_SHARE = 0.4
 _TOPICAL = 2.5
 
 
@@ -161,12 +160,10 @@ def _is_central(trigger: Trigger, slot: Slot) -> bool:
 
 
 def _strong_slots(trigger: Trigger, fillers: list[Filler], least_lift: float, evidence: Evidence) -> list[Slot]:
-    # In a corpus of this domain alone, the theme is too common to stand out.
-    plain = _PLAIN_SHARE * len(evidence.uses(trigger))
     found = {
         slot: len(clauses)
         for slot, clauses in evidence.slots(evidence.uses(trigger), fillers, LEAST_COUNT).items()
-        if is_argument(trigger, slot) and (evidence.lift(trigger, slot) >= least_lift or len(clauses) >= plain)
+        if is_argument(trigger, slot) and evidence.draws(trigger, slot, least_lift)
     }
     return [
         slot

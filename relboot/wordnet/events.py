@@ -82,16 +82,15 @@ def _may_be_optional(trigger: Trigger, slot: Slot, share: float) -> bool:
 
 
 def name_arguments(slots: Sequence[Slot], apart: set[tuple[Slot, Slot]]) -> dict[Slot, str]:
-    """After their class. Two slots of a class share the name, unless they occur together, or are entities in two positions."""
+    """After their class. Slots share a name unless they occur together, or are entities in two positions."""
     names: dict[Slot, str] = {}
     for slot in slots:
         name = slot.filler.name
         if slot.filler.entity_type not in (None, "PER", "ORG"):  # A Boeing 737 is an aircraft too.
             name = next((names[o] for o in names if o.role == slot.role and not o.filler.entity_type), name)
         rivals = [other for other, taken in names.items() if taken == name]
-        if any(
-            (other, slot) in apart or (slot.filler.entity_type and other.position != slot.position) for other in rivals
-        ):
+        elsewhere = slot.filler.entity_type and any(other.position != slot.position for other in rivals)
+        if elsewhere or any((other, slot) in apart for other in rivals):
             name = f"{'by' if slot.position == 'subj' else slot.role if slot.role.islower() else 'other'}_{name}"
         names[slot] = name
     return names

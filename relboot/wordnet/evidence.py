@@ -14,6 +14,7 @@ from relboot.wordnet.domain import OBJECT, Filler, Slot, Trigger, entity
 from relboot.wordnet.senses import VERB
 
 LEAST_COUNT = 3  # uses that bear anything out
+_PLAIN_SHARE = 0.4
 _LEAST_CONTRAST = 0.05
 _LONGEST_LIST = 80
 
@@ -69,6 +70,11 @@ class Evidence:
         peers = self._is_verb if trigger.pos == VERB else ~self._is_verb
         chance = int(np.count_nonzero(peers[filling])) / max(int(np.count_nonzero(peers)), 1)
         return len(common(uses, filling)) / (len(uses) * chance + 0.3)
+
+    def draws(self, trigger: Trigger, slot: Slot, least_lift: float) -> bool:
+        """In a corpus of one domain the theme is too common to stand out, so a large share of the uses will do."""
+        usual = len(self.matches(trigger, [(slot,)])) >= _PLAIN_SHARE * len(self.uses(trigger))
+        return usual or self.lift(trigger, slot) >= least_lift
 
     def matches(self, trigger: Trigger, frames: Iterable[Sequence[Slot]]) -> Ints:
         uses = self.uses(trigger)

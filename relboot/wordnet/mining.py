@@ -137,7 +137,7 @@ class Miner:
 
     def _tells(self, verb: Trigger, frame: Frame) -> bool:
         return (
-            self.evidence.lift(verb, frame[1]) >= self.added_lift
+            self.evidence.draws(verb, frame[1], self.added_lift)
             and self.is_borne_out(verb, frame, 0, self.added_likeness)
             and not self._is_state(verb, frame[1])
         )

@@ -25,7 +25,7 @@ def post_frames(verbs: Sequence[Trigger], theme: Theme, evidence: Evidence) -> F
     posts = _posts(theme, nouns, evidence)
 
     def is_typical(verb: Trigger, slot: Slot) -> bool:
-        return len(evidence.matches(verb, [(slot,)])) >= LEAST_COUNT and evidence.lift(verb, slot) >= _LEAST_LIFT
+        return len(evidence.matches(verb, [(slot,)])) >= LEAST_COUNT and evidence.draws(verb, slot, _LEAST_LIFT)
 
     slots = [Slot(role, posts) for role in PREDICATIVE if posts]
     return nonempty({verb: [(slot,) for slot in slots if is_typical(verb, slot)] for verb in verbs})

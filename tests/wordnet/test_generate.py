@@ -159,3 +159,11 @@ def test_arguments_of_one_class_get_names_of_their_own():
     on, at = (Slot(role, entity("DATE")) for role in ("on", "in"))
     names = name_arguments([bought, buyer, seller, on, at], set())
     assert list(names.values()) == ["org", "by_org", "from_org", "date", "date"]
+
+
+def test_the_shipped_rules_give_each_person_a_result():
+    assert found("std:succession.rspec", "Anna Miller succeeds Robert Hall as chairman.") == [
+        ("TAKES_POST", {"person": "Anna Miller", "post": "chairman"}),
+        ("LEAVES_POST", {"person": "Robert Hall", "post": "chairman"}),
+    ]
+    relc("check", "std:succession.rspec")
