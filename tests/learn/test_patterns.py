@@ -16,7 +16,9 @@ from relboot.text.document import Entity, Sentence
 
 SIGNATURE = "AT(org: @ORG, loc: @LOC)"
 WRITER = Writer(parse_relation(SIGNATURE), {})
-WORDS = ["is", "was", "based", "in", ",", "a", "firm", "'s", "moved", "its", "office", "to", "(", ")", "-", "of", "and", "which", "has", "the", "by", "“odd”", "\\", '"', "//", ";;", "@A", "<A>", "$X", "3.5", "can't", "ß", "İ", "株式", "\u200b", "🙂", "{"]
+PLAIN = "is was based in , a firm 's moved its office to ( ) - of and which has the by"
+ODD = "“odd” \\ \" // ;; @A <A> $X 3.5 can't ß İ 株式 \u200b 🙂 {"
+WORDS = [*PLAIN.split(), *ODD.split()]
 
 
 @fixture(scope="module")
