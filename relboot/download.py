@@ -5,13 +5,16 @@ import shutil
 import sys
 from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from pathlib import Path
+from typing import TypeVar
 
 from relboot.errors import RelbootError
 from relboot.files import cache_folder
 
 CHANNEL = "conda-forge"
 _TIMEOUT_SECONDS = 900
+Result = TypeVar("Result")
 
 
 class DownloadError(RelbootError):
@@ -22,7 +25,7 @@ class UnknownPackageError(DownloadError):
     """The channel answered, and has no such package."""
 
 
-def fetch_package(name: str, version: str = "*", *, platform: str = "noarch") -> Path:
+def fetch_package(name: str, version: str = "*") -> Path:
     """The folder that holds the package's files. Only the first call, among all processes, uses the network.
 
     `version` is a conda constraint such as "3.8.*"; the newest build that meets it is taken.
@@ -38,50 +41,65 @@ def fetch_package(name: str, version: str = "*", *, platform: str = "noarch") ->
         with FileLock(f"{folder}.lock"):
             if not folder.is_dir():
                 print(f"Fetching {name} from {CHANNEL}, once, into {folder.parent}", file=sys.stderr, flush=True)
-                _install(f"{name} {version}", platform, folder)
+                _install(f"{name} {version}", folder)
     except OSError as error:
         raise DownloadError(f"cannot write to {folder.parent}: {error}; set RELBOOT_CACHE to another folder") from error
     return folder
 
 
-def _install(spec: str, platform: str, folder: Path) -> None:
+def locate_package(spec: str, platform: str, scratch: Path) -> tuple[str, str]:
+    """The address and SHA-256 of a package, for a caller that wants only part of it."""
+    url, sha256 = _run(_locate(spec, platform, scratch), spec)
+    return url, sha256.hex()
+
+
+def _install(spec: str, folder: Path) -> None:
     """The folder appears only when it is whole and its checksum is right."""
     staging = Path(f"{folder}.partial")
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir()
     try:
-        try:
-            _run(_download(spec, platform, staging))
-        except DownloadError:
-            raise
-        except Exception as error:  # rattler's exceptions share no base class
-            cause = " ".join(str(error).split()) or type(error).__name__
-            raise DownloadError(f"cannot fetch {spec} from {CHANNEL}: {cause}") from error
+        _run(_download(spec, staging), spec)
         (staging / "package").rename(folder)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
 
 
-def _run(work: Coroutine[None, None, None]) -> None:
+def _run(work: Coroutine[None, None, Result], spec: str) -> Result:
+    try:
+        with ThreadPoolExecutor(1) if _has_event_loop() else nullcontext() as pool:  # A notebook has a loop.
+            return pool.submit(asyncio.run, work).result() if pool else asyncio.run(work)
+    except DownloadError:
+        raise
+    except Exception as error:  # rattler's exceptions share no base class
+        cause = " ".join(str(error).split()) or type(error).__name__
+        raise DownloadError(f"cannot fetch {spec} from {CHANNEL}: {cause}") from error
+
+
+def _has_event_loop() -> bool:
     try:
         asyncio.get_running_loop()
     except RuntimeError:
-        asyncio.run(work)
-    else:  # as in a notebook
-        with ThreadPoolExecutor(1) as pool:
-            pool.submit(asyncio.run, work).result()
+        return False
+    return True
 
 
-async def _download(spec: str, platform: str, staging: Path) -> None:
-    from rattler import Client, Gateway, Subdir, package_streaming
+async def _locate(spec: str, platform: str, scratch: Path) -> tuple[str, bytes]:
+    from rattler import Client, Gateway, Subdir
 
-    client = Client.default_client(timeout=_TIMEOUT_SECONDS)
-    gateway = Gateway(cache_dir=staging / "index", client=client)
+    gateway = Gateway(cache_dir=scratch / "index", client=Client.default_client(timeout=_TIMEOUT_SECONDS))
     listings = await gateway.query([CHANNEL], [Subdir(platform)], [spec], recursive=False)
-    records = [record for listing in listings for record in listing if record.sha256]
-    if not records:
+    found = [(r.version, r.build_number, r.url, r.sha256) for listing in listings for r in listing if r.sha256]
+    if not found:
         raise UnknownPackageError(f"{CHANNEL} has no package {spec}")
-    newest = max(records, key=lambda record: (record.version, record.build_number))
-    checksum, _ = await package_streaming.download_and_extract(client, newest.url, staging / "package", newest.sha256)
-    if checksum != newest.sha256:
-        raise DownloadError(f"{newest.url} does not match its checksum")
+    return max(found)[2:]
+
+
+async def _download(spec: str, staging: Path) -> None:
+    from rattler import Client, package_streaming
+
+    url, sha256 = await _locate(spec, "noarch", staging)
+    client = Client.default_client(timeout=_TIMEOUT_SECONDS)
+    checksum, _ = await package_streaming.download_and_extract(client, url, staging / "package", sha256)
+    if checksum != sha256:
+        raise DownloadError(f"{url} does not match its checksum")

@@ -2,6 +2,7 @@ import hashlib
 import io
 import tarfile
 import zipfile
+from subprocess import CompletedProcess
 from urllib.error import URLError
 
 import pytest
@@ -22,13 +23,6 @@ def tarball(compression):
     return buffer.getvalue()
 
 
-def debian_package():
-    members = [("debian-binary", b"2.0\n"), ("control.tar.xz", b"odd"), ("data.tar.xz", tarball("xz"))]
-    return b"!<arch>\n" + b"".join(
-        f"{name:<48}{len(data):<10}`\n".encode() + data + b"\n" * (len(data) % 2) for name, data in members
-    )
-
-
 def zipped():
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -40,8 +34,11 @@ def zipped():
 @pytest.fixture
 def network(monkeypatch, tmp_path):
     """What each source serves, by its name. A source that is taken out cannot be reached."""
-    served = {"Debian": debian_package(), "NLTK": zipped(), "conda-forge": tarball("bz2")}
-    sources = [s._replace(url=s.name, sha256=hashlib.sha256(served[s.name]).hexdigest()) for s in fetch.SOURCES]
+    served = {"NLTK": zipped(), "apt": tarball(""), "conda-forge": tarball("bz2")}
+    sums = {name: hashlib.sha256(content).hexdigest() for name, content in served.items()}
+
+    def run(command, **options):
+        return CompletedProcess(command, int("apt" not in served), served.get("apt"), b"E: no mirror")
 
     def urlopen(url, timeout):
         if url not in served:
@@ -51,12 +48,15 @@ def network(monkeypatch, tmp_path):
         return response
 
     monkeypatch.setenv("RELBOOT_CACHE", str(tmp_path))
-    monkeypatch.setattr(fetch, "SOURCES", sources)
+    monkeypatch.setattr(fetch, "NLTK_URL", "NLTK")
+    monkeypatch.setattr(fetch, "NLTK_SHA256", sums["NLTK"])
+    monkeypatch.setattr(fetch, "locate_package", lambda *_: ("conda-forge", sums["conda-forge"]))
+    monkeypatch.setattr(fetch.subprocess, "run", run)
     monkeypatch.setattr(fetch, "urlopen", urlopen)
     return served
 
 
-@pytest.mark.parametrize("unreachable", [[], ["Debian"], ["Debian", "NLTK"]])
+@pytest.mark.parametrize("unreachable", [[], ["NLTK"], ["NLTK", "apt"]])
 def test_the_smallest_reachable_source_is_fetched_once(network, unreachable, capsys):
     for name in unreachable:
         del network[name]
@@ -70,6 +70,8 @@ def test_the_smallest_reachable_source_is_fetched_once(network, unreachable, cap
 def test_failure_names_each_cause_and_leaves_nothing(network, tmp_path):
     network.clear()
     network["NLTK"] = b"a login page"
-    with pytest.raises(DownloadError, match=r"(?s)Debian: no route.*NLTK: .*checksum.*NLTK_DATA"):
+    with pytest.raises(
+        DownloadError, match=r"(?s)NLTK: .*checksum.*apt: E: no mirror.*conda-forge: no route.*NLTK_DATA"
+    ):
         fetch.fetch_wordnet()
     assert not [path for path in tmp_path.iterdir() if path.is_dir()]
