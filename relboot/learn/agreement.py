@@ -97,7 +97,8 @@ class Votes(NamedTuple):
         """
         counted = np.minimum(self.cast, _MOST_SWAY * weight)
         right = counted * self.right / np.maximum(self.cast, 1e-9)
-        return (right + prior * weight) / (counted + weight + _WRONG_VOTES * self.refuted / (1 + self.right / weight))
+        against = _WRONG_VOTES * self.refuted / (1 + self.right / weight)
+        return np.asarray((right + prior * weight) / (counted + weight + against))
 
 
 def voting_sides(pairs: Pairs, held: Mask) -> list[Ids]:
@@ -151,7 +152,7 @@ class Agreement:
         right, cast = (np.bincount(owners[chosen], each * expected / mentions, size) for each in (seen, expected))
         chosen = self._wrong[members]
         refuted = np.unique(owners[chosen] * width + self._pairs[members[chosen]]) // width
-        return Votes(np.clip(right, 0, cast).astype(float), cast, 1.0 * np.bincount(refuted, minlength=size))
+        return Votes(np.clip(right, 0, cast).astype(float), 1.0 * cast, 1.0 * np.bincount(refuted, minlength=size))
 
     def of(self, members: Ids) -> Votes:
         return self.votes(np.zeros_like(members), members, 1)

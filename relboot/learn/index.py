@@ -12,7 +12,7 @@ from relboot.runtime.patterns import Pattern
 
 Mask = NDArray[np.bool_]
 Ids = NDArray[np.int64]
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating]
 
 
 class PatternIndex:

@@ -65,7 +65,7 @@ class Ledger:
         by_side = [each.belief(priors, weight) for each in votes]
         beliefs = np.where(np.greater_equal(priors, self.benefit_of_doubt), np.max(by_side, 0), np.min(by_side, 0))
         has_quorum = np.max([each.right for each in votes], 0) >= _QUORUM * weight
-        return np.where(has_quorum, beliefs, np.minimum(beliefs, priors))
+        return np.asarray(np.where(has_quorum, beliefs, np.minimum(beliefs, priors)))
 
     def judge(self, members: Ids, prior: float) -> float:
         return float(self.beliefs(prior, [side.of(members) for side in self.sides])[0])

@@ -119,7 +119,7 @@ class RuleFile:
 
     def persons_text(self, *, fallbacks: bool = True) -> str:
         """Without fallbacks, it keeps its line numbers, and compiles even if the scorer's file is lost."""
-        pieces, position = [], 0
+        pieces, position = list[str](), 0
         for statement in self.statements:
             if statement_key(statement) in self._replaceable or (isinstance(statement, ast.Fallback) and not fallbacks):
                 start, end = self._extent(statement)

@@ -141,7 +141,7 @@ class Trainer:
 
     def _threshold(self, scorer: Scorer, outcome: Outcome) -> float:
         """The lowest at which the expected errors stay within the budget."""
-        budget = np.interp(outcome.unworded_share, (0, _OFTEN_UNWORDED), (_LEAST_BUDGET, _MOST_BUDGET))
+        budget = float(np.interp(outcome.unworded_share, (0, _OFTEN_UNWORDED), (_LEAST_BUDGET, _MOST_BUDGET)))
         budget = _WIDE_BUDGET if outcome.is_wide else budget
         everything = np.flatnonzero(self._open)
         items = self._items(_sample(everything, _MOST_SCORED))

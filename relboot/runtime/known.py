@@ -34,4 +34,7 @@ def known_stages(path: Path, relations: Sequence[Relation]) -> list[KnownPairs]:
     usable = {relation.name: relation for relation in relations if is_typed_pair(relation)}
     if not usable:
         raise RelbootError(f"{path}: known pairs need a relation of two typed arguments, and the rules have none")
-    return [KnownPairs(usable[name], pairs) for name, pairs in read_pairs(path, [*usable.values()]).items() if pairs]
+    stages = [KnownPairs(usable[name], pairs) for name, pairs in read_pairs(path, [*usable.values()]).items() if pairs]
+    if not stages:
+        raise RelbootError(f"{path}: it holds no pair of {' or '.join(usable)}")
+    return stages
