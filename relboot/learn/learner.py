@@ -119,7 +119,7 @@ class Learner:
             path = verdicts.verdicts_path(self._request.output)
             self._say(f"using {len(given):,} verdicts from {path}: {len(self._judgements.wrong):,} say wrong")
         if self._file.ceded:
-            self._say(f"{len(self._file.ceded):,} learned rules that you changed or deleted will not come back")
+            self._say(f"{len(self._file.ceded):,} learned rules stay as you left them: changed, or deleted")
 
     def _settle(self, draft: Draft, task: Task, ceded: Mask) -> list[Shape]:
         """Runs the rules, to order them by what they really match. Gives those that the person's word rules out."""

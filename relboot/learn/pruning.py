@@ -45,7 +45,8 @@ def _preference(rule: Learned) -> float:
 
 def needed(rules: Sequence[Learned], taken: Mask) -> list[Learned]:
     ranked = [*by_contribution(rules, taken, _preference)]
-    total, reached, kept = sum(added for _, added in ranked), 0, []
+    reached, kept = int(taken.sum()), []
+    total = reached + sum(added for _, added in ranked)
     for rule, added in ranked:
         is_safe = rule.confidence >= _SAFE and added >= _LEAST_SAFE
         if added and (reached < _KEPT_SHARE * total or added >= _SLIGHT * total or is_safe):
