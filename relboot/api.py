@@ -8,6 +8,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from relboot.collector import collector_paused
 from relboot.compiler import compiled_file
 from relboot.compiler.front import compile_text
 from relboot.compiler.lowering import lower
@@ -48,6 +49,7 @@ class Rules:
         return cls(program, tuple(found))
 
     @classmethod
+    @collector_paused()
     def compile(cls, source: str, name: str = "rules") -> "Rules":
         """From the text of a rule file. Results name its rules `name.rule`."""
         compilation = compile_text(source, f"{name}.rspec")

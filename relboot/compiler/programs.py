@@ -5,6 +5,7 @@ from graphlib import CycleError
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from relboot.collector import collector_paused
 from relboot.compiler import compiled_file
 from relboot.compiler import normal as n
 from relboot.compiler.lowering import lower
@@ -22,6 +23,7 @@ def is_compiled(path: str | Path) -> bool:
     return str(path).lower().endswith(".relc")
 
 
+@collector_paused()
 def load_program(paths: Sequence[str | Path]) -> tuple[Program, Sequence["Diagnostic"]]:
     """Gives the compiler's warnings too."""
     programs = [compiled_file.load(Path(path)) for path in paths if is_compiled(path)]

@@ -19,7 +19,18 @@ def clean_entities(words: Sequence[str], spans: Sequence[Span]) -> list[Span]:
     """From a model's spans (first token, end token, label) to ours: in order, none empty, none overlapping."""
     parts = (part for start, end, label in sorted(spans) for part in _split(words, start, end, entity_type(label)))
     trimmed = [span for part in parts if (span := _trim(words, *part))]
-    return join_places(words, type_names(words, trimmed))
+    named = [span for span in trimmed if not _is_no_name(words, *span)]
+    return join_places(words, type_names(words, named))
+
+
+def _is_no_name(words: Sequence[str], start: int, end: int, label: str) -> bool:
+    """Where text uses capitals, a firm or product has one at an end. The model finds others in tables of figures."""
+    return (
+        label in ("ORG", "PRODUCT")
+        and words[start].islower()
+        and not words[end - 1][0].isupper()
+        and words[0][0].isupper()
+    )
 
 
 def _split(words: Sequence[str], start: int, end: int, label: str) -> Iterator[Span]:
