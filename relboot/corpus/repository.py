@@ -1,7 +1,8 @@
 """Reading a corpus. It shows the corpus as it was when it was opened, even while `relc index` adds to it."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Literal
 
@@ -11,7 +12,7 @@ from relboot.compiler.needs import Need
 from relboot.compiler.normal import RuleSet
 from relboot.corpus import keys
 from relboot.corpus.candidates import query_for
-from relboot.corpus.manifest import is_corpus, load_manifest
+from relboot.corpus.manifest import Shard, is_corpus, load_manifest
 from relboot.corpus.parquet import SealedFile, joined
 from relboot.corpus.segments import SegmentReader
 from relboot.corpus.shards import CorpusBatch, Numbers, ShardReader
@@ -62,14 +63,22 @@ class Corpus:
     def batches(self, numbers: Numbers | None = None) -> Iterator[CorpusBatch]:
         """All sentences, or those with these distinct rising numbers; a batch for each shard."""
         if numbers is None:
-            yield from (ShardReader(self.path, shard).read() for shard in self._manifest.shards)
+            yield from self._read((shard, None) for shard in self._manifest.shards)
             return
         if len(numbers) and (numbers[0] < 0 or numbers[-1] >= len(self) or (np.diff(numbers) <= 0).any()):
             raise ValueError(f"sentence numbers must rise, and lie between 0 and {len(self)}")
         parts = np.split(numbers, np.searchsorted(numbers, self._bounds[1:]))[:-1]
-        for shard, part in zip(self._manifest.shards, parts, strict=True):
-            if len(part):
-                yield ShardReader(self.path, shard).read(part)
+        yield from self._read(each for each in zip(self._manifest.shards, parts, strict=True) if len(each[1]))
+
+    def _read(self, parts: Iterable[tuple[Shard, Numbers | None]]) -> Iterator[CorpusBatch]:
+        """Arrow decodes the next shard on another core while the caller works on this one."""
+        with ThreadPoolExecutor(1) as reader:
+            pending: deque[Future[CorpusBatch]] = deque()
+            for shard, numbers in parts:
+                pending.append(reader.submit(ShardReader(self.path, shard).read, numbers))
+                if len(pending) > 1:
+                    yield pending.popleft().result()
+            yield from (future.result() for future in pending)
 
     def find(
         self,

@@ -16,7 +16,7 @@ from relboot.corpus.shards import TABLES
 from relboot.corpus.task import Built
 from relboot.files import write_atomically
 
-SEGMENT_SHARDS = 32  # A look-up visits every segment; merging one takes memory in proportion to its shards.
+SEGMENT_SHARDS = 16  # A look-up visits every segment; merging one takes memory in proportion to its shards.
 
 _LOCK = ".relboot-corpus.lock"
 _FOLDERS = (*TABLES, "index")

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
 
-_REMEMBERED_CHUNKS = 150_000
+_REMEMBERED_CHUNKS = 100_000
 _LONGEST_CHUNK = 128  # spaCy strips one affix at a time, which is quadratic; longer chunks are split more simply.
 
 _GAP = re.compile("[\x00-\x1f\x7f-\xa0\u1680\u2000-\u200b\u200e\u200f\u2028-\u202f\u205f\u2060\u3000\ufeff]")

@@ -15,7 +15,7 @@ from relboot.text.components import forgetting
 Tagged = tuple[str, str]  # word, tag
 Reading = tuple[str, str, str]  # lemma or "", part of speech, features
 
-_REMEMBERED_PAIRS = 150_000
+_REMEMBERED_PAIRS = 100_000
 # An attribute ruler may look at the parse, which is not there. For these tags the label is nearly always the same.
 _USUAL_DEPS = {"MD": "aux", "WDT": "nsubj"}
 _NOT_OF_THE_WORD = {"TAG", "DEP", "IS_SPACE"}
