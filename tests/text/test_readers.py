@@ -132,7 +132,7 @@ def test_text_that_needs_no_quoting_stays_as_it_is(load):
         ("a.csv", "text,text\n1,x\n", {}, "more than one column 'text'"),
         ("a.csv", "text\nx\n", {"keep_fields": ("url",)}, "no column 'url'"),
         ("a.csv", "text\nx\n", {"id_field": "key"}, "no column 'key'"),
-        ("a.txt.gz", gzip.compress(b"Acme rose. " * 99)[:-12], {}, "cut short"),
+        ("a.txt.gz", gzip.compress(b"Acme rose. " * 99, mtime=0)[:-12], {}, "cut short"),
         ("a.txt", "Acme rose.".encode("utf-16"), {}, "UTF-16"),
         ("a.json", '[\n{"text": "a"}\n]', {}, "one object a line"),
     ],
