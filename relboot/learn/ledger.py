@@ -15,6 +15,7 @@ from relboot.learn.task import Task
 # accepted, and for its pairs to judge others in their turn.
 LEAST_BELIEF, TRUSTED_BELIEF = 0.5, 0.65
 _KEYWORD_FIRMNESS = 4
+_HUB_PARTNERS = 2  # times as many partners a name as in the trusted mentions
 _QUORUM = 0.9  # Fewer votes, as a share of the prior's weight, cannot raise a belief: some pattern would be lucky.
 
 
@@ -53,6 +54,7 @@ class Ledger:
         """Judges each pattern by the candidates that it would add."""
         task, index, given = self.task, self.index, self.task.seeds >= 0
         sides = voting_sides(self.pairs, self.trusted | given)
+        self._deciding_names = sides[0]
         self.sides = [Agreement(self.pairs, names, self.trusted, given, task.wrong) for names in sides]
         added = ~(self.covered | task.vetoed)[index.members]
         self.votes = [side.votes(index.owners[added], index.members[added], len(index)) for side in self.sides]
@@ -85,7 +87,18 @@ class Ledger:
         added = self.uncovered(members)
         mirrors = self.pairs.mirrors[added]
         is_mirror = 2 * np.count_nonzero(self.covered[mirrors] & (mirrors >= 0)) > len(added)
-        return 0.0 if is_mirror else self.judge(added, prior)
+        if is_mirror:
+            return 0.0
+        return self.judge(added, prior) * (1.0 if prior > Prior.POSSIBLE else self._hub_discount(added))
+
+    def _hub_discount(self, added: Ids) -> float:
+        """A name votes once, however many partners a pattern gives it, as datelines give a news agency every city."""
+
+        def partners(members: Ids) -> float:
+            names, pairs = self._deciding_names[members], self.pairs.pairs[members]
+            return len(np.unique(pairs)) / len(np.unique(names)) if len(members) else 1.0
+
+        return min(1.0, _HUB_PARTNERS * partners(np.flatnonzero(self.trusted)) / partners(added))
 
     def cover(self, members: Ids, belief: float) -> None:
         self.covered[self.uncovered(members)] = True
