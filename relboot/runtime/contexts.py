@@ -1,6 +1,7 @@
 """The contexts of a pair of entities at the three levels, as the learner and the scorer read them."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
@@ -8,7 +9,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from relboot.hmm.features import OTHER, word_feature
-from relboot.runtime.kernels.units import HEAD
 from relboot.runtime.view import Link, Unit, View
 from relboot.spelling import fold
 from relboot.text.batch import NEGATED, NEGATOR, Role
@@ -77,7 +77,6 @@ class Reading:
         self._view, self._sentence = view, sentence
         self.units = {unit.start: unit for unit in view.post_ne(sentence) if not unit.aside}
         self._order = list(self.units)
-        self._grouped: dict[frozenset[int], list[int]] = {}
         self._walks: dict[int, dict[int, list[_Walk]]] = {}
 
     def pairs(self, first_type: str, second_type: str) -> Iterator[tuple[Unit, Unit]]:
@@ -126,12 +125,19 @@ class Reading:
             any(min(ends) <= at <= max(ends) for at in self._denials) or not self._denials.isdisjoint(on_the_way)
         )
 
+    @cached_property
+    def _heads(self) -> list[int]:
+        return [unit.head for unit in self._view.post_sp(self._sentence) if unit.head in self.units]
+
     def _post_sp(self, ends: tuple[int, int]) -> list[int]:
-        opened = frozenset(head for at in ends if at < (head := self._view.groups.item(at, HEAD)))
-        if opened not in self._grouped:
-            heads = (unit.head for unit in self._view.post_sp(self._sentence, ends))
-            self._grouped[opened] = [at for at in heads if at in self.units]
-        return self._grouped[opened]
+        """The groups' heads, and all the units of a group that has an argument before its head."""
+        order = self._heads
+        for at in ends:
+            start, end, head, _ = self._view.groups[at].tolist()
+            if at < head:
+                opened = self._order[bisect_left(self._order, start) : bisect_left(self._order, end)]
+                order = order[: bisect_left(order, start)] + opened + order[bisect_left(order, end) :]
+        return order
 
     def _window(self, order: list[int], ends: tuple[int, int]) -> Context:
         if ends[0] not in order or ends[1] not in order:

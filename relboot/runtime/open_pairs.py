@@ -9,7 +9,7 @@ from relboot.compiler.needs import argument_needs
 from relboot.compiler.normal import Relation
 from relboot.runtime.contexts import Contexts, Reading
 from relboot.runtime.engine import Findings
-from relboot.runtime.findings import Binding, covers
+from relboot.runtime.findings import Binding
 from relboot.runtime.view import Unit, View
 from relboot.text.batch import Batch, Layer
 
@@ -61,10 +61,11 @@ class PairStage:
         ]
         for sentence in np.flatnonzero(holds[0] & holds[1]).tolist():
             reading, results = Reading(view, sentence), found.get((sentence, self.relation), ())
-            starts = [{finding.binding[side][0] for finding in results} for side in (0, 1)]
+            bindings = {finding.binding for finding in results}
+            starts = [{binding[side][0] for binding in bindings} for side in (0, 1)]
             for first, second in reading.pairs(*self.types):
                 pair = OpenPair(
                     sentence, view, reading, first, second, (first.start in starts[0], second.start in starts[1])
                 )
-                if not any(covers(finding.binding, pair.binding) for finding in results):
+                if pair.binding not in bindings:  # An entity is covered only by itself.
                     yield pair

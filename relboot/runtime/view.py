@@ -3,13 +3,12 @@
 Token numbers count within the batch. To see the entities that rules make, view `Matcher.match(batch).batch`.
 """
 
-from collections.abc import Collection
 from functools import cached_property
 from typing import NamedTuple
 
 from relboot.runtime.kernels import units as u
 from relboot.runtime.strings import spell
-from relboot.text.batch import ASIDE, NOUN_GROUP, Batch, Ints, Role
+from relboot.text.batch import ASIDE, Batch, Ints, Role
 
 
 class Unit(NamedTuple):
@@ -80,19 +79,12 @@ class View:
             if unit[u.UNIT_FROM] == at
         ]
 
-    def post_sp(self, sentence: int, arguments: Collection[int] = ()) -> list[Unit]:
-        """A noun group is opened where one of `arguments`, the first tokens of entities, stands before its head."""
+    def post_sp(self, sentence: int) -> list[Unit]:
+        """With no noun group opened."""
         tokens = self._tokens(sentence)
         groups = self.groups[tokens].tolist()
-        opened = {head for at in arguments if at < (head := groups[at - tokens.start][u.HEAD])}
-        result = []
-        for unit in self.post_ne(sentence):
-            start, end, head, _ = groups[unit.start - tokens.start]
-            if head in opened and groups[head - tokens.start][u.TRAITS] & NOUN_GROUP:
-                result.append(unit._replace(traits=0))
-            elif unit.start == head:
-                result.append(unit._replace(start=start, end=end))
-        return result
+        members = ((unit, groups[unit.start - tokens.start]) for unit in self.post_ne(sentence))
+        return [unit._replace(start=start, end=end) for unit, (start, end, head, _) in members if unit.start == head]
 
     def post_dp(self, sentence: int) -> list[Link]:
         links, tokens = self.batch.links, self._tokens(sentence)
