@@ -2,8 +2,9 @@
 
     python tools/bench_match.py CORPUS --tokens 400000
 
-CORPUS is made by `relc index`. The rules are the commonest contexts of its text, so they all fire. Each engine is timed
-from its own input form to its own raw matches: the least CPU time of several runs. The run stops if two engines differ.
+It needs the `bench` extra. CORPUS is made by `relc index`. The rules are the commonest contexts of its text, so they
+all fire. Each engine is timed from its own input form to its own raw matches: the least CPU time of several runs. The
+run stops if two engines differ.
 """
 
 import argparse
