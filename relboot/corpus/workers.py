@@ -59,7 +59,7 @@ def _cluster(address: str) -> Iterator[Workers]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
-        raise CorpusError("--cluster needs Dask: pip install 'relboot[cluster]'") from None
+        raise CorpusError("--cluster needs Dask: pip install '.[cluster]' in relboot's source folder") from None
     try:
         client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError) as error:

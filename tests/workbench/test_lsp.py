@@ -133,7 +133,7 @@ def test_formatting_keeps_line_ends_and_leaves_a_broken_file(editor):
 def test_without_pygls_it_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "pygls", None)
     result = CliRunner().invoke(main, ["lsp"])
-    assert result.exit_code == 1 and "pip install 'relboot[lsp]'" in result.stderr
+    assert result.exit_code == 1 and "pip install '.[lsp]'" in result.stderr
 
 
 def at_cursor(text, others=()):

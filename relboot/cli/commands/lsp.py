@@ -15,7 +15,7 @@ from relboot.errors import RelbootError
 def command(no_examples: bool, model: str) -> None:
     """Serve an editor, by the Language Server Protocol on standard input and output."""
     if not find_spec("pygls"):
-        raise RelbootError("the language server needs pygls: pip install 'relboot[lsp]'")
+        raise RelbootError("the language server needs pygls: pip install '.[lsp]' in relboot's source folder")
 
     from relboot.text.annotator import Annotator
     from relboot.workbench.lsp.server import serve
