@@ -9,6 +9,7 @@ import numpy as np
 
 from relboot.compiler import normal as n
 from relboot.compiler.lowering import lower
+from relboot.compiler.needs import argument_needs
 from relboot.corpus import keys
 from relboot.corpus.candidates import query_for
 from relboot.corpus.repository import Corpus
@@ -89,7 +90,7 @@ def candidate_sentences(
     corpus: Corpus, relation: n.Relation, rule_set: n.RuleSet, seeds: Iterable[Names], repeats: bool
 ) -> Numbers:
     makers = tuple(rule for rule in rule_set.rules if rule.yields == "entity")
-    query = query_for(n.RuleSet((relation,), makers, (n.Fallback("", relation.name, b""),)))
+    query = query_for(n.RuleSet((relation,), makers), also=[argument_needs(relation)])
     numbers = corpus.search(query, repeats=repeats)
     if len(numbers) <= MOST_SENTENCES:
         return numbers

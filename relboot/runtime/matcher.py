@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -32,8 +32,9 @@ from relboot.runtime.kernels.sheet import (
 from relboot.runtime.kernels.threads import CAPTURES
 from relboot.runtime.kernels.trees import Forest, Parse, TreeScratch, bind_trees
 from relboot.runtime.kernels.trie import Trie, trie_of
-from relboot.runtime.kernels.units import groups_of, units_of
+from relboot.runtime.kernels.units import units_of
 from relboot.runtime.strings import StringTests
+from relboot.runtime.view import View
 from relboot.text.batch import Batch, Ints, Layer, Role
 
 
@@ -46,22 +47,6 @@ class Matches(NamedTuple):
     batch: Batch
     rows: Ints
     abandoned: Ints
-
-
-class _Levels:
-    """A batch's units and groups, found when a pass first needs them."""
-
-    def __init__(self, batch: Batch) -> None:
-        self.batch = batch
-        self.longest = int(np.diff(batch.bounds).max(initial=0))
-
-    @cached_property
-    def units(self) -> Ints:
-        return units_of(self.batch)
-
-    @cached_property
-    def groups(self) -> Ints:
-        return groups_of(self.batch, self.units)
 
 
 def _room(*shape: int) -> Ints:
@@ -110,20 +95,20 @@ class Matcher:
         return Matches(batch, rows, np.concatenate([*abandoned, given_up]))
 
     def _run(self, passes: list[tuple[t.Pass, Trie]], batch: Batch) -> tuple[Ints, Ints]:
-        levels = _Levels(batch)
+        view = View(batch)
         found = [_room(0, SPANS + self._span_columns)]
         for each, trie in passes:
             if each.level <= t.POST_NE or Layer.PARSE in batch.layers:
-                sheet = self._sheet(each.level, trie, levels)
-                found.append((self._trees if each.level == t.POST_DP else self._sequences)(each, sheet, levels))
+                sheet = self._sheet(each.level, trie, view)
+                found.append((self._trees if each.level == t.POST_DP else self._sequences)(each, sheet, view))
         rows = np.concatenate(found)
         given_up = rows[:, MATCH_FROM] == GAVE_UP
         return (rows[~given_up], rows[given_up]) if given_up.any() else (rows, found[0])
 
-    def _sheet(self, level: int, trie: Trie, levels: _Levels) -> Sheet:
-        batch, size = levels.batch, len(levels.batch.tokens.word)
-        units = levels.units if level >= t.POST_NE or self._tables.entity_types else _room(0, 0)
-        groups = levels.groups if level >= t.POST_SP else _room(0, 0)
+    def _sheet(self, level: int, trie: Trie, view: View) -> Sheet:
+        batch, size = view.batch, len(view.batch.tokens.word)
+        units = view.units if level >= t.POST_NE or self._tables.entity_types else _room(0, 0)
+        groups = view.groups if level >= t.POST_SP else _room(0, 0)
         lexer = lexer_of(trie, batch.words.spellings)
         starts = _room(size + 1)
         starts = starts[: find_starts(level, batch.tokens, lexer, starts)]
@@ -137,8 +122,8 @@ class Matcher:
         asking = candidates[self._tables.rules[rules, t.READS_STRINGS] != 0, IN_SENTENCE]
         return self._strings.answers(batch, None if sheet.level == t.PRE_NE else sheet.units, asking)
 
-    def _sequences(self, each: t.Pass, sheet: Sheet, levels: _Levels) -> Ints:
-        tables, positions = self._tables, levels.longest + 1
+    def _sequences(self, each: t.Pass, sheet: Sheet, view: View) -> Ints:
+        tables, positions = self._tables, view.longest + 1
         states = len(tables.scan_accepts.bounds)
 
         def find(found: Ints) -> int:
@@ -148,7 +133,7 @@ class Matcher:
             return scan(sheet, self._alphabet, self._automaton, each.root, scratch, found)
 
         candidates = _with_room(len(sheet.entity), WINDOW_TO + 1, find)
-        strings = self._answers(sheet, levels.batch, candidates, candidates[:, CANDIDATE])
+        strings = self._answers(sheet, view.batch, candidates, candidates[:, CANDIDATE])
         scratch = PikeScratch(
             threads=_room(MAX_THREADS, CAPTURES + self._span_columns),
             arrivals=np.full(positions, -1, np.int32),
@@ -160,8 +145,8 @@ class Matcher:
         fill = partial(bind, machine, self._questions, sheet, strings, scratch, candidates)
         return _with_room(8 * len(candidates), SPANS + self._span_columns, fill)
 
-    def _trees(self, each: t.Pass, sheet: Sheet, levels: _Levels) -> Ints:
-        tables, batch, longest = self._tables, levels.batch, levels.longest
+    def _trees(self, each: t.Pass, sheet: Sheet, view: View) -> Ints:
+        tables, batch, longest = self._tables, view.batch, view.longest
         symbols = len(each.trees_by_symbol.bounds)
 
         def find(found: Ints) -> int:

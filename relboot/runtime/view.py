@@ -6,6 +6,8 @@ Token numbers count within the batch. To see the entities that rules make, view 
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from relboot.runtime.kernels import units as u
 from relboot.runtime.strings import spell
 from relboot.text.batch import ASIDE, Batch, Ints, Role
@@ -35,9 +37,19 @@ class Link(NamedTuple):
 
 
 class View:
+    """A batch's units and groups are found when they are first needed."""
+
     def __init__(self, batch: Batch) -> None:
         self.batch = batch
-        self.units = u.units_of(batch)
+
+    @cached_property
+    def longest(self) -> int:
+        """The tokens of the longest sentence."""
+        return int(np.diff(self.batch.bounds).max(initial=0))
+
+    @cached_property
+    def units(self) -> Ints:
+        return u.units_of(self.batch)
 
     @cached_property
     def groups(self) -> Ints:
