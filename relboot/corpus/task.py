@@ -13,6 +13,7 @@ from relboot.corpus.manifest import CorpusError, Model, Shard
 from relboot.corpus.parquet import seal_of
 from relboot.corpus.segments import encode_segment
 from relboot.corpus.shards import Entry, encode_shard, mentions_of
+from relboot.support.collector import collector_paused
 from relboot.text import ANNOTATION_VERSION
 from relboot.text.annotator import Annotator
 from relboot.text.batch import Batch
@@ -57,6 +58,7 @@ def _annotator(model: str, expected: Model) -> Annotator:
     return annotator
 
 
+@collector_paused()
 def build_shard(task: Task) -> Built:
     sentences: list[Sentence] = []
     places = []
