@@ -4,26 +4,29 @@ BLAS sums in an order that varies with a row's place in the matrix, so the last 
 then a label, would vary with its batch. Here each output is one chain of multiply-adds, always in the same order.
 """
 
-import math
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
-from numpy.typing import NDArray
 
 from relboot.support.kernel import has_instructions, kernel
-
-Floats = NDArray[np.float32]
-Indices = NDArray[np.intp]
+from relboot.text.network.lanes import (
+    LANES,
+    VECTOR,
+    Floats,
+    Indices,
+    aligned,
+    aligned_copy,
+    emit_multiply_add,
+    emit_spread,
+)
 
 # The sums of one tile fill three quarters of the registers: 24 of AVX-512's or NEON's 32, or 12 of AVX2's 16.
-# LLVM fits the vectors to any processor. The tile's shape does not change the order of a sum.
+# The tile's shape does not change the order of a sum.
 _TILE_ROWS, _TILE_VECTORS = (8, 3) if has_instructions("avx512f") else (6, 1)
-_LANES = 16
-_TILE_COLUMNS = _TILE_VECTORS * _LANES
+_TILE_COLUMNS = _TILE_VECTORS * LANES
 _BLOCK_ROWS = 48  # These rows and one panel of weights stay in the first-level cache.
 
 
@@ -33,13 +36,19 @@ class Affine:
     def __init__(self, weights: Floats, bias: Floats | None = None) -> None:
         self.width = len(weights)
         self._panels = in_panels(weights, np.zeros(self.width, np.float32) if bias is None else bias)
+        self._outputs = aligned(0, len(self._panels) * _TILE_COLUMNS)
 
     def __call__(self, inputs: Floats) -> Floats:
-        return np.ascontiguousarray(self.padded(inputs)[:, : self.width])
+        return self.padded(inputs)[:, : self.width].copy()
 
     def padded(self, inputs: Floats) -> Floats:
-        """With spare columns of zeros, up to a whole tile."""
-        outputs = aligned((len(inputs), len(self._panels) * _TILE_COLUMNS))
+        """With spare columns of zeros, up to a whole tile. The next call overwrites it.
+
+        The inputs may have spare columns too.
+        """
+        if len(inputs) > len(self._outputs):
+            self._outputs = aligned(2 * len(inputs), self._outputs.shape[1])
+        outputs = self._outputs[: len(inputs)]
         multiply(inputs.reshape(-1), np.arange(0, inputs.size, inputs.shape[1]), self._panels, outputs)
         return outputs
 
@@ -50,18 +59,7 @@ def in_panels(weights: Floats, bias: Floats) -> Floats:
     columns = np.zeros((*layers, -(-width // _TILE_COLUMNS) * _TILE_COLUMNS, depth + 1), np.float32)
     columns[..., :width, :depth] = weights
     columns[..., :width, depth] = bias
-    turned = columns.reshape(*layers, -1, _TILE_COLUMNS, depth + 1).swapaxes(-1, -2)
-    panels = aligned(turned.shape)
-    panels[:] = turned
-    return panels
-
-
-def aligned(shape: tuple[int, ...]) -> Floats:
-    """No vector straddles two cache lines."""
-    size = math.prod(shape)
-    memory = np.empty(size + 16, np.float32)
-    first = -memory.ctypes.data % 64 // memory.itemsize
-    return memory[first : first + size].reshape(shape)
+    return aligned_copy(columns.reshape(*layers, -1, _TILE_COLUMNS, depth + 1).swapaxes(-1, -2))
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -74,22 +72,14 @@ def _tile(_context: Any, inputs: Any, starts: Any, panel: Any, outputs: Any, row
             for kind, array in zip(signature.args[:4], arguments[:4], strict=True)
         )
         first_row, column = arguments[4:]
-        index, vector = first_row.type, ir.VectorType(ir.FloatType(), _LANES)
-        multiply_add = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(vector, [vector] * 3), f"llvm.fmuladd.v{_LANES}f32"
-        )
+        index = first_row.type
 
         def vectors_at(array: Any, offset: Any) -> list[Any]:
-            first = builder.bitcast(builder.gep(array.data, [offset]), vector.as_pointer())
+            first = builder.bitcast(builder.gep(array.data, [offset]), VECTOR.as_pointer())
             return [builder.gep(first, [index(place)]) for place in range(_TILE_VECTORS)]
 
         def weights_at(step: Any) -> list[Any]:
             return [builder.load(at, align=4) for at in vectors_at(panel, builder.mul(step, index(_TILE_COLUMNS)))]
-
-        def spread(value: Any) -> Any:
-            lanes = ir.VectorType(ir.IntType(32), _LANES)
-            single = builder.insert_element(vector(ir.Undefined), value, lanes.element(0))
-            return builder.shuffle_vector(single, vector(ir.Undefined), lanes(None))
 
         last_row = builder.sub(starts.nitems, index(1))
         rows = [builder.add(first_row, index(offset)) for offset in range(_TILE_ROWS)]
@@ -101,9 +91,9 @@ def _tile(_context: Any, inputs: Any, starts: Any, panel: Any, outputs: Any, row
         with cgutils.for_range(builder, depth) as loop:
             weights = weights_at(loop.index)
             for source, totals in zip(sources, sums, strict=True):
-                value = spread(builder.load(builder.gep(source, [loop.index])))
+                value = emit_spread(builder, builder.load(builder.gep(source, [loop.index])))
                 for weight, total in zip(weights, totals, strict=True):
-                    builder.store(builder.call(multiply_add, [value, weight, builder.load(total)]), total)
+                    builder.store(emit_multiply_add(builder, value, weight, builder.load(total)), total)
         width = builder.extract_value(outputs.shape, 1)
         for row, totals in zip(rows, sums, strict=True):
             for total, at in zip(

@@ -10,11 +10,11 @@ from thinc.api import Model, NumpyOps
 
 from relboot.support.kernel import kernel
 from relboot.text.model_input import Form, ModelInput
-from relboot.text.network.affine import Affine, Floats, Indices
+from relboot.text.network.affine import Affine
 from relboot.text.network.features import Features
-from relboot.text.network.maxout import Convolutions, add_normalised_maximum
+from relboot.text.network.lanes import Floats, Indices, padded
+from relboot.text.network.maxout import PIECES, Convolutions, normalised_maximum
 
-PIECES = 3
 _REMEMBERED_FORMS = 65_536
 _TILE_TOKENS = 400  # Sentences are encoded about this many tokens at a time, to stay in the processor's cache.
 _OPS = NumpyOps()
@@ -42,8 +42,11 @@ class Encoder:
         self._convolutions = Convolutions(*_maxout_parameters(convolutions))
 
     def encode(self, shown: ModelInput) -> Iterator[tuple[Floats, Indices]]:
-        """For each run of sentences, a vector a token and the sentences' bounds within the run."""
-        embeddings = self._embedder.embed(shown.forms)
+        """For each run of sentences, a vector a token and the sentences' bounds within the run.
+
+        The vectors may have spare columns, and the next run overwrites them.
+        """
+        embeddings = padded(self._embedder.embed(shown.forms), -1)
         edges, first = shown.bounds.tolist(), 0
         while first < len(edges) - 1:
             last = min(bisect_left(edges, edges[first] + _TILE_TOKENS, first), len(edges) - 1)
@@ -88,9 +91,8 @@ class _Embedder:
             _look_up(table, _OPS.hash(self._features.values(name, forms), seed), parts, part)
         for narrow in self._of_vectors:
             parts[:, -1] = narrow(self._features.vectors(forms))
-        pieces, embeddings = self._mixer(parts.reshape(count, -1)), np.zeros((count, width), np.float32)
-        add_normalised_maximum(pieces, self._gain, self._shift, embeddings.reshape(-1), np.arange(count) * width)
-        return embeddings
+        pieces = self._mixer(parts.reshape(count, -1)).reshape(count, PIECES, width)
+        return normalised_maximum(pieces, self._gain, self._shift)
 
 
 @kernel

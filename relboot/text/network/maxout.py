@@ -4,168 +4,180 @@ A window's products are done by Winograd's F(4, 3), which gets four outputs from
 and Gray, 2016). Tiles are cut from each sentence's own start, so its last bits depend on no other sentence.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from relboot.support.kernel import callee, kernel
-from relboot.text.network.affine import Floats, Indices, aligned, in_panels, multiply
+from relboot.support.kernel import inlined, kernel
+from relboot.text.network.affine import in_panels, multiply
+from relboot.text.network.lanes import LANES, Floats, Indices, aligned, larger, load, padded, spread, store, total
 
+PIECES = 3
 _OUTPUTS, _INPUTS = 4, 6  # rows of a tile
 _BLOCK = 24  # tiles whose products stay in the processor's cache
 _FILTERS = np.array([[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4], [0, 0, 24]]) / 24
 _IN_EVERY_OUTPUT = 1  # This product is added once to each output, so it carries the bias.
+_LEAST_VARIANCE = 1e-8
+
+
+def normalised_maximum(pieces: Floats, gain: Floats, shift: Floats) -> Floats:
+    """`pieces` are by row, piece and unit."""
+    best = pieces.max(axis=1)
+    best -= best.mean(axis=1, keepdims=True)
+    scale = 1 / np.sqrt(np.square(best).mean(axis=1, keepdims=True) + np.float32(_LEAST_VARIANCE))
+    return np.asarray(best * scale * gain + shift, np.float32)
+
+
+class _Layers(NamedTuple):
+    """A row of `gains` and `shifts` is as wide as a token's vector, which is `units` and then zeros."""
+
+    panels: Floats
+    gains: Floats
+    shifts: Floats
+    is_unit: Floats
+    units: int
 
 
 class _Scratch(NamedTuple):
     tiles: Indices  # for each, its first output's row, and how many outputs it has
+    starts: Indices  # of a block's rows in `inputs`
     inputs: Floats  # by product, tile and unit
     products: Floats
-    pieces: Floats
-    starts: Indices
+    best: Floats  # of one tile's pieces
 
 
 class Convolutions:
     """`weights` are by layer, piece and unit, and input."""
 
     def __init__(self, weights: Floats, biases: Floats, gains: Floats, shifts: Floats) -> None:
-        depth, outputs, _ = weights.shape
-        filters = np.einsum("pw,lowi->lpoi", _FILTERS, weights.reshape(depth, outputs, 3, -1)).astype(np.float32)
-        own_biases = np.zeros((depth, _INPUTS, outputs), np.float32)
-        own_biases[:, _IN_EVERY_OUTPUT] = biases
-        self._panels, self._gains, self._shifts = in_panels(filters, own_biases), gains, shifts
-        self._columns = self._panels.shape[2] * self._panels.shape[4]
+        depth, units = gains.shape
+        windows = padded(weights.reshape(depth, PIECES, units, 3, units), 2)
+        filters = np.einsum("fw,lpuwi->lfpui", _FILTERS, windows).astype(np.float32).reshape(depth, _INPUTS, -1, units)
+        own_biases = np.zeros(filters.shape[:3], np.float32)
+        own_biases[:, _IN_EVERY_OUTPUT] = padded(biases.reshape(depth, PIECES, units), 2).reshape(depth, -1)
+        panels, is_unit = in_panels(filters, own_biases), padded(np.ones(units, np.float32), 0)
+        self._layers = _Layers(panels, padded(gains, 1), padded(shifts, 1), is_unit, units)
+        self._make_room(0)
 
     def __call__(self, embeddings: Floats, form: Indices, bounds: Indices) -> Floats:
-        """A vector for each token."""
-        depth, width = self._gains.shape
-        rows = len(form) + 2 * depth * len(bounds)
-        tiles = rows // _OUTPUTS + len(bounds)
-        vectors = np.zeros((rows, width), np.float32)
-        scratch = _Scratch(
-            np.empty((tiles, 2), np.intp),
-            aligned((_INPUTS, tiles * width)),
-            aligned((_INPUTS, _BLOCK, self._columns)),
-            aligned((_OUTPUTS * _BLOCK, self._columns)),
-            np.empty(_OUTPUTS * _BLOCK, np.intp),
+        """A vector for each token. The next call overwrites them."""
+        depth = len(self._layers.gains)
+        if (rows := 1 + len(form) + 2 * depth * len(bounds)) > len(self._vectors[0]):
+            self._make_room(2 * rows)
+        _convolve(self._layers, embeddings, form, bounds, *self._vectors, self._scratch)
+        return self._vectors[1 - depth % 2][1 : 1 + len(form)]
+
+    def _make_room(self, rows: int) -> None:
+        panels, width = self._layers.panels, len(self._layers.is_unit)
+        self._vectors = aligned(rows, width), aligned(rows, width)
+        self._scratch = _Scratch(
+            np.empty((rows, 2), np.intp),
+            np.arange(_BLOCK) * width,
+            aligned(_INPUTS, _BLOCK * width),
+            aligned(_INPUTS, _BLOCK, panels.shape[2] * panels.shape[4]),
+            aligned(_OUTPUTS, width),
         )
-        flat, zeros = vectors.reshape(-1), np.zeros(width, np.float32)
-        _convolve(self._panels, self._gains, self._shifts, embeddings, form, bounds, flat, zeros, scratch)
-        return vectors[: len(form)]
 
 
-@kernel
-def add_normalised_maximum(pieces: Floats, gain: Floats, shift: Floats, outputs: Floats, starts: Indices) -> None:
-    """Adds row i's result to the outputs from starts[i] on. It overwrites `pieces`."""
-    width = len(gain)
-    for item in range(len(starts)):
-        best, second, third = pieces[item], pieces[item, width:], pieces[item, 2 * width :]
-        for unit in range(width):
-            best[unit] = max(best[unit], second[unit], third[unit])
-    # A sum waits for its last step, so two rows are summed side by side.
-    for item in range(0, len(starts), 2):
-        left, right = pieces[item], pieces[min(item + 1, len(starts) - 1)]
-        left_total = left_squares = right_total = right_squares = 0.0
-        for unit in range(width):
-            left_value, right_value = np.float64(left[unit]), np.float64(right[unit])
-            left_total += left_value
-            right_total += right_value
-            left_squares += left_value * left_value
-            right_squares += right_value * right_value
-        for own in range(item, min(item + 2, len(starts))):
-            mean = (left_total if own == item else right_total) / width
-            square = (left_squares if own == item else right_squares) / width
-            scale = np.float32(1.0 / np.sqrt(max(square - mean * mean, 0.0) + 1e-8))
-            centre, best, output = np.float32(mean), pieces[own], outputs[starts[own] :]
-            for unit in range(width):
-                output[unit] += (best[unit] - centre) * scale * gain[unit] + shift[unit]
+@inlined
+def _copy_row(source: Floats, row: int, target: Floats, to: int) -> None:
+    width = source.shape[1]
+    for unit in range(0, width, LANES):
+        store(target, to * width + unit, load(source, row * width + unit))
 
 
-@callee
-def _transform_inputs(vectors: Floats, zeros: Floats, tiles: Indices, inputs: Floats) -> None:
-    """Rows that a tile's outputs do not need count as zeros: they would cancel, but not to the last bit."""
-    width, two, four, five = len(zeros), np.float32(2), np.float32(4), np.float32(5)
-    for tile in range(len(tiles)):
-        at, count, to = (tiles[tile, 0] - 1) * width, tiles[tile, 1], tile * width
-        a, b, c = vectors[at:], vectors[at + width :], vectors[at + 2 * width :]
-        d = vectors[at + 3 * width :] if count > 1 else zeros
-        e = vectors[at + 4 * width :] if count > 2 else zeros
-        f = vectors[at + 5 * width :] if count > 3 else zeros
-        output = inputs[0, to:]
-        for unit in range(width):
-            output[unit] = four * a[unit] - five * c[unit] + e[unit]
-        plus, minus = inputs[1, to:], inputs[2, to:]
-        for unit in range(width):
-            even, odd = e[unit] - four * c[unit], d[unit] - four * b[unit]
-            plus[unit], minus[unit] = even + odd, even - odd
-        plus, minus = inputs[3, to:], inputs[4, to:]
-        for unit in range(width):
-            even, odd = e[unit] - c[unit], two * (d[unit] - b[unit])
-            plus[unit], minus[unit] = even + odd, even - odd
-        output = inputs[5, to:]
-        for unit in range(width):
-            output[unit] = four * b[unit] - five * d[unit] + f[unit]
+@inlined
+def _transform_inputs(vectors: Floats, row: int, count: int, inputs: Floats, tile: int) -> None:
+    """Rows that the outputs do not need are read as row 0, all zeros: they would cancel, but not to the last bit."""
+    width, apart = vectors.shape[1], inputs.shape[1]
+    two, four, five = spread(2), spread(4), spread(5)
+    for unit in range(0, width, LANES):
+        at, to = row * width + unit, tile * width + unit
+        a, b, c = load(vectors, at - width), load(vectors, at), load(vectors, at + width)
+        d = load(vectors, (at + 2 * width) * (count > 1))
+        e = load(vectors, (at + 3 * width) * (count > 2))
+        f = load(vectors, (at + 4 * width) * (count > 3))
+        store(inputs, to, four * a - five * c + e)
+        even, odd = e - four * c, d - four * b
+        store(inputs, to + apart, even + odd)
+        store(inputs, to + 2 * apart, even - odd)
+        even, odd = e - c, two * (d - b)
+        store(inputs, to + 3 * apart, even + odd)
+        store(inputs, to + 4 * apart, even - odd)
+        store(inputs, to + 5 * apart, four * b - five * d + f)
 
 
-@callee
-def _transform_products(products: Floats, tile: int, pieces: Floats, row: int) -> None:
-    """Writes four rows, of which the next tile overwrites those that are not wanted."""
-    a, b, c = products[0, tile], products[1, tile], products[2, tile]
-    d, e, f = products[3, tile], products[4, tile], products[5, tile]
-    two, four, eight = np.float32(2), np.float32(4), np.float32(8)
-    first, third = pieces[row], pieces[row + 2]
-    for unit in range(len(a)):
-        near, far = b[unit] + c[unit], d[unit] + e[unit]
-        first[unit], third[unit] = a[unit] + near + far, near + four * far
-    second, fourth = pieces[row + 1], pieces[row + 3]
-    for unit in range(len(a)):
-        near, far = b[unit] - c[unit], d[unit] - e[unit]
-        second[unit], fourth[unit] = near + two * far, near + eight * far + f[unit]
+@inlined
+def _best_pieces(products: Floats, tile: int, best: Floats) -> None:
+    width, apart = best.shape[1], _BLOCK * products.shape[2]
+    two, four, eight = spread(2), spread(4), spread(8)
+    for unit in range(0, width, LANES):
+        first = second = third = fourth = spread(-np.inf)
+        for piece in range(PIECES):
+            at = tile * products.shape[2] + piece * width + unit
+            b, c = load(products, at + apart), load(products, at + 2 * apart)
+            d, e = load(products, at + 3 * apart), load(products, at + 4 * apart)
+            first = larger(first, load(products, at) + (b + c) + (d + e))
+            second = larger(second, (b - c) + two * (d - e))
+            third = larger(third, (b + c) + four * (d + e))
+            fourth = larger(fourth, (b - c) + eight * (d - e) + load(products, at + 5 * apart))
+        store(best, unit, first)
+        store(best, width + unit, second)
+        store(best, 2 * width + unit, third)
+        store(best, 3 * width + unit, fourth)
+
+
+@inlined
+def _add_normalised(layers: _Layers, layer: int, best: Floats, output: int, old: Floats, new: Floats, row: int) -> None:
+    width = best.shape[1]
+    sums = squares = spread(0)
+    for unit in range(0, width, LANES):
+        sums = sums + load(best, output * width + unit)
+    mean = spread(total(sums) / layers.units)
+    for unit in range(0, width, LANES):
+        apart = (load(best, output * width + unit) - mean) * load(layers.is_unit, unit)
+        squares = squares + apart * apart
+    scale = spread(1 / math.sqrt(total(squares) / layers.units + _LEAST_VARIANCE))
+    for unit in range(0, width, LANES):
+        scaled = (load(best, output * width + unit) - mean) * scale * load(layers.gains, layer * width + unit)
+        at = row * width + unit
+        store(new, at, load(old, at) + (scaled + load(layers.shifts, layer * width + unit)))
 
 
 @kernel
 def _convolve(
-    panels: Floats,
-    gains: Floats,
-    shifts: Floats,
-    embeddings: Floats,
-    form: Indices,
-    bounds: Indices,
-    vectors: Floats,  # zeros; at the end, the tokens' vectors come first
-    zeros: Floats,
-    scratch: _Scratch,
+    layers: _Layers, embeddings: Floats, form: Indices, bounds: Indices, old: Floats, new: Floats, scratch: _Scratch
 ) -> None:
-    """Each sentence lies between rows of padding, which start as zeros and pass through the layers as in thinc."""
-    depth, width = gains.shape
-    tiles, starts = scratch.tiles, scratch.starts
-    for sentence in range(len(bounds) - 1):
-        for token in range(bounds[sentence], bounds[sentence + 1]):
-            source, target = embeddings[form[token]], vectors[(token + depth * (2 * sentence + 1)) * width :]
-            for unit in range(width):
-                target[unit] = source[unit]
+    """Each sentence lies between rows of padding, which start as zeros and pass through the layers as in thinc.
+
+    `old` and `new` swap after each layer. At the end the tokens' vectors are in the last `new`, from row 1 on.
+    """
+    depth, tiles, sentences = len(layers.gains), scratch.tiles, len(bounds) - 1
+    for sentence in range(sentences):
+        first, stop = bounds[sentence], bounds[sentence + 1]
+        for token in range(first - depth, stop + depth):
+            source, row = (embeddings, form[token]) if first <= token < stop else (old, 0)
+            _copy_row(source, row, old, 1 + token + depth * (2 * sentence + 1))
     for layer in range(depth):
         margin, count = depth - 1 - layer, 0  # A layer computes only the padding that a later one will read.
-        for sentence in range(len(bounds) - 1):
-            padding = depth * (2 * sentence + 1)
-            stop = bounds[sentence + 1] + padding + margin
-            for row in range(bounds[sentence] + padding - margin, stop, _OUTPUTS):
+        for sentence in range(sentences):
+            shift = 1 + depth * (2 * sentence + 1)
+            stop = bounds[sentence + 1] + shift + margin
+            for row in range(bounds[sentence] + shift - margin, stop, _OUTPUTS):
                 tiles[count, 0], tiles[count, 1] = row, min(stop - row, _OUTPUTS)
                 count += 1
-        _transform_inputs(vectors, zeros, tiles[:count], scratch.inputs)
         for first in range(0, count, _BLOCK):
-            size, rows = min(_BLOCK, count - first), 0
+            size = min(_BLOCK, count - first)
             for tile in range(size):
-                starts[tile] = (first + tile) * width
-            for product in range(_INPUTS):
-                multiply(scratch.inputs[product], starts[:size], panels[layer, product], scratch.products[product])
+                _transform_inputs(old, tiles[first + tile, 0], tiles[first + tile, 1], scratch.inputs, tile)
+            for at in range(_INPUTS):
+                multiply(scratch.inputs[at], scratch.starts[:size], layers.panels[layer][at], scratch.products[at])
             for tile in range(size):
-                _transform_products(scratch.products, tile, scratch.pieces, rows)
+                _best_pieces(scratch.products, tile, scratch.best)
                 for output in range(tiles[first + tile, 1]):
-                    starts[rows] = (tiles[first + tile, 0] + output) * width
-                    rows += 1
-            add_normalised_maximum(scratch.pieces, gains[layer], shifts[layer], vectors, starts[:rows])
-    for sentence in range(len(bounds) - 1):
+                    _add_normalised(layers, layer, scratch.best, output, old, new, tiles[first + tile, 0] + output)
+        old, new = new, old
+    for sentence in range(sentences):
         for token in range(bounds[sentence], bounds[sentence + 1]):
-            source, target = vectors[(token + depth * (2 * sentence + 1)) * width :], vectors[token * width :]
-            for unit in range(width):
-                target[unit] = source[unit]
+            _copy_row(old, 1 + token + depth * (2 * sentence + 1), new, 1 + token)

@@ -15,9 +15,11 @@ from relboot.text.lemmatiser import Lemmatiser, follows_suffix_rules
 from relboot.text.losses import foreseen_losses, report
 from relboot.text.model_input import ModelInput, Span, Syntax
 from relboot.text.network import morphology, transitions
-from relboot.text.network.affine import Affine, Indices
-from relboot.text.network.encoder import PIECES, Encoder, layers_named, parameter
+from relboot.text.network.affine import Affine
+from relboot.text.network.encoder import Encoder, layers_named, parameter
 from relboot.text.network.features import FEATURES, Features
+from relboot.text.network.lanes import Indices
+from relboot.text.network.maxout import PIECES
 from relboot.text.predictors import Parser, Recognised, Recogniser, Written
 from relboot.text.stages import Facet, Stage, Stages
 

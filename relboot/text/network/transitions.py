@@ -5,14 +5,30 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from relboot.support.kernel import callee, kernel, wide
+from relboot.support.kernel import callee, index, kernel, wide
 from relboot.text.model_input import Span
-from relboot.text.network.affine import Affine, Floats, Indices
+from relboot.text.network.affine import Affine
 from relboot.text.network.encoder import layers_named, parameter
+from relboot.text.network.lanes import (
+    LANES,
+    Floats,
+    Indices,
+    aligned,
+    aligned_copy,
+    first_equal,
+    larger,
+    largest,
+    load,
+    load_one,
+    multiply_add,
+    padded,
+    spread,
+    store,
+)
 
 PIECES = 2
 _NONE = -1
-_LANES = 16
+_TOGETHER = 4 * LANES  # moves that are scored side by side
 
 # Kinds of move, as bits, so that a set of valid ones is an integer.
 _BEGIN, _IN, _LAST, _UNIT, _OUT = 1, 2, 4, 8, 16
@@ -29,7 +45,8 @@ class _Scorer(NamedTuple):
     absent: Floats  # for each slot of the state, when no token fills it
     hidden_bias: Floats
     weights: Floats  # hidden unit, move
-    bias: Floats
+    bias: Floats  # by the set of valid kinds; minus infinity for a move of another kind
+    barred: Floats  # by the required label plus one; minus infinity for a move with another label
     kinds: Indices
     labels: Indices
     state: Indices
@@ -42,34 +59,35 @@ class _Transitions:
         tok2vec, lower, upper = component.model.layers
         narrow = layers_named(tok2vec, "linear")[-1]
         self._narrow = Affine(parameter(narrow, "W"), parameter(narrow, "b"))
-        weights = parameter(lower, "W").transpose(0, 2, 1, 3)  # slot, piece, unit, input
-        self._slots = len(weights)
+        weights = padded(parameter(lower, "W").transpose(0, 2, 1, 3), 2)  # slot, piece, unit, input
         self._spread = Affine(weights.reshape(-1, weights.shape[3]))
 
         moves = [component.moves.get_class_name(move).partition("-") for move in range(component.moves.n_moves)]
         self._labels = sorted({label for _, _, label in moves})
-        hidden_bias = parameter(lower, "b").T.flatten()
-        spare = -len(moves) % _LANES  # Moves of no kind, so that the scores fill whole vectors.
-        bias = np.pad(parameter(upper, "b")[: len(moves)], (0, spare))
+        spare = -len(moves) % _TOGETHER  # Moves of no kind, so that the scores fill whole vectors.
         # "U-", without a label, serves only entities that were blocked beforehand.
-        own_kinds = [0 if dash and not label else kinds[kind] for kind, dash, label in moves]
-        for move in component.model.attrs.get("unseen_classes", ()):  # spaCy adds such for a ruler's labels.
-            own_kinds[move] = 0
+        own_kinds = np.array([0 if dash and not label else kinds[kind] for kind, dash, label in moves] + [0] * spare)
+        own_kinds[list(component.model.attrs.get("unseen_classes", ()))] = 0  # spaCy adds such for a ruler's labels.
+        labels = np.array([self._labels.index(label) for _, _, label in moves] + [0] * spare, np.intp)
+        valid, required = np.arange(2 * _OUT)[:, None], np.arange(_NONE, len(self._labels))[:, None]
+        bias = padded(parameter(upper, "b")[: len(moves)], 0, to=_TOGETHER)
+        hidden_bias = padded(parameter(lower, "b").T, 1).reshape(-1)
         self._scorer = _Scorer(
-            absent=parameter(lower, "pad")[0].transpose(0, 2, 1).reshape(self._slots, -1).copy(),
-            hidden_bias=hidden_bias,
-            weights=np.pad(parameter(upper, "W")[: len(moves)], ((0, spare), (0, 0))).T.copy(),
-            bias=bias,
-            kinds=np.array(own_kinds + [0] * spare, np.intp),
-            labels=np.array([self._labels.index(label) for _, _, label in moves] + [0] * spare, np.intp),
-            state=np.empty(self._slots, np.intp),
-            hidden=np.empty_like(hidden_bias),
-            scores=np.empty_like(bias),
+            absent=aligned_copy(padded(parameter(lower, "pad")[0].transpose(0, 2, 1), 2)),
+            hidden_bias=aligned_copy(hidden_bias),
+            weights=aligned_copy(padded(padded(parameter(upper, "W")[: len(moves)].T, 0), 1, to=_TOGETHER)),
+            bias=aligned_copy(np.where(own_kinds & valid, bias, -np.inf)),
+            barred=aligned_copy(np.where((required == _NONE) | (required == labels), 0, -np.inf)),
+            kinds=own_kinds.astype(np.intp),
+            labels=labels,
+            state=np.empty(len(weights), np.intp),
+            hidden=aligned(len(hidden_bias) // PIECES),
+            scores=aligned(len(labels)),
         )
 
     def _features(self, vectors: Floats) -> Floats:
         """What each token would add to the hidden layer from each slot, one slot after another."""
-        return self._spread.padded(self._narrow(vectors))
+        return self._spread.padded(self._narrow.padded(vectors))
 
 
 class EntityMoves(_Transitions):
@@ -116,35 +134,44 @@ def _lowered_head(token: int, label: str, heads: Indices, deps: Sequence[str]) -
 
 @callee
 def _best_move(scorer: _Scorer, features: Floats, valid_kinds: int, required_label: int) -> int:
-    hidden, scores, weights = scorer.hidden, scorer.scores, scorer.weights
-    for unit in range(len(hidden)):
-        hidden[unit] = scorer.hidden_bias[unit]
-    for slot in range(len(scorer.state)):
-        token = scorer.state[slot]
-        feature = scorer.absent[slot] if token == _NONE else features[token, slot * len(hidden) :]
-        for unit in range(len(hidden)):
-            hidden[unit] += feature[unit]
-    for move in range(len(scores)):
-        scores[move] = scorer.bias[move]
-    width = len(weights)
-    for unit in range(width):
-        hidden[unit] = max(hidden[unit], hidden[width + unit])
-    whole = width - width % 4
-    for unit in range(0, whole, 4):  # Four at a time spares loads and stores, and adds in the same order.
-        a, b, c, d = hidden[unit], hidden[unit + 1], hidden[unit + 2], hidden[unit + 3]
-        by_a, by_b, by_c, by_d = weights[unit], weights[unit + 1], weights[unit + 2], weights[unit + 3]
-        for move in range(len(scores)):
-            scores[move] = scores[move] + a * by_a[move] + b * by_b[move] + c * by_c[move] + d * by_d[move]
-    for unit in range(whole, width):
-        for move in range(len(scores)):
-            scores[move] += hidden[unit] * weights[unit, move]
-    best = _NONE
-    top = np.float32(0)
-    for move in range(len(scores)):
-        is_better = best == _NONE or scores[move] > top
-        if is_better and scorer.kinds[move] & valid_kinds and required_label in (_NONE, scorer.labels[move]):
-            best, top = move, scores[move]
-    return best
+    hidden, scores, weights, bias, barred = scorer.hidden, scorer.scores, scorer.weights, scorer.bias, scorer.barred
+    width, moves = len(hidden), len(scores)
+    for unit in range(0, width, LANES):
+        one, other = load(scorer.hidden_bias, unit), load(scorer.hidden_bias, width + unit)
+        for slot in range(len(scorer.state)):
+            token, at = scorer.state[index(slot)], PIECES * slot * width + unit
+            if token == _NONE:
+                one, other = one + load(scorer.absent, at), other + load(scorer.absent, at + width)
+            else:
+                at += token * features.shape[1]
+                one, other = one + load(features, at), other + load(features, at + width)
+        store(hidden, unit, larger(one, other))
+    top = spread(-np.inf)
+    for move in range(0, moves, _TOGETHER):
+        for at in range(move, move + _TOGETHER, LANES):
+            store(scores, at, load(bias, valid_kinds * moves + at) + load(barred, (required_label + 1) * moves + at))
+        a, b = load(scores, move), load(scores, move + LANES)
+        c, d = load(scores, move + 2 * LANES), load(scores, move + 3 * LANES)
+        for unit in range(width):
+            value, at = load_one(hidden, unit), unit * moves + move
+            a = multiply_add(value, load(weights, at), a)
+            b = multiply_add(value, load(weights, at + LANES), b)
+            c = multiply_add(value, load(weights, at + 2 * LANES), c)
+            d = multiply_add(value, load(weights, at + 3 * LANES), d)
+        store(scores, move, a)
+        store(scores, move + LANES, b)
+        store(scores, move + 2 * LANES, c)
+        store(scores, move + 3 * LANES, d)
+        top = larger(top, larger(larger(a, b), larger(c, d)))
+    top = largest(top)
+    for move in range(0, moves, LANES):
+        lane = first_equal(load(scores, move), top)
+        if lane < LANES and scores[move + lane] > -np.inf:
+            return move + lane
+    for move in range(moves):  # Weights that are no numbers must not lead to a move that cannot be made.
+        if bias[valid_kinds, move] != -np.inf and barred[required_label + 1, move] == 0:
+            return move
+    return _NONE
 
 
 @kernel
