@@ -5,17 +5,18 @@ words are filed in pieces that do not depend on the tokens: runs of letters and 
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import chain, compress, product, starmap
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from relboot.corpus.shards import Mention, owners
+from relboot.corpus.shards import Mention, Numbers, owners
 from relboot.english.names import normal_name, short_name
 from relboot.english.spelling import fold
-from relboot.text.batch import UNSETTLED, Batch
+from relboot.text.batch import UNSETTLED, Batch, Numbering, gather
 
 REPEATED = "mark:repeated"
 UNSETTLED_NAME = "mark:unsettled"  # It has a name whose type nothing settles.
@@ -39,6 +40,14 @@ class Some:
 
 
 Query = str | Every | Some
+
+
+class Postings(NamedTuple):
+    """The keys are sorted. Key i has the rising indices sentences[bounds[i]:bounds[i + 1]]."""
+
+    keys: list[str]
+    bounds: Numbers
+    sentences: Numbers
 
 
 def every(parts: Iterable[Query]) -> Query:
@@ -89,35 +98,50 @@ def _word_keys(folded: str) -> list[str]:
     return [f"word:{piece}" for piece in _PIECE.findall(folded)]
 
 
-def file_sentences(batch: Batch, mentions: Iterable[Mention], repeated: Sequence[bool]) -> dict[str, set[int]]:
-    """For each key, the indices of its sentences."""
-    filed: dict[str, set[int]] = defaultdict(set)
-    folded = [fold(word) for word in batch.words.strings]
-    for word, sentences in _sentences_by_word(batch):
-        for key in _word_keys(folded[word]):
-            filed[key].update(sentences)
-    for sentence, key in _joined_words(batch, folded):
-        filed[key].add(sentence)
-    by_name: dict[tuple[str, str], list[int]] = defaultdict(list)
-    for mention in mentions:
-        by_name[mention.type, mention.name].append(mention.sentence)
-        by_name[mention.type, mention.spelling].append(mention.sentence)
-    for (entity_type, known_as), sentences in by_name.items():
-        filed[of_type(entity_type)].update(sentences)
-        for name in (known_as, *(f"{shorter}," for shorter in _less_qualified(known_as))):
-            filed[f"name:{entity_type}:{name}"].update(sentences)
-    filed[UNSETTLED_NAME].update(owners(batch.bounds)[batch.tokens.flags & UNSETTLED > 0].tolist())
-    filed[REPEATED].update(np.flatnonzero(repeated).tolist())
-    return filed
+def file_sentences(batch: Batch, mentions: Sequence[Mention], repeated: Sequence[bool]) -> Postings:
+    numbering, folded = Numbering([REPEATED, UNSETTLED_NAME]), list(map(fold, batch.words.strings))
+    tokens, owner = batch.tokens, owners(batch.bounds)
+
+    def filed(keys: Iterable[list[str]], items: NDArray[np.integer], sentences: NDArray[np.integer]) -> Numbers:
+        """Each sentence under all the keys of the item beside it."""
+        lists = list(keys)
+        bounds, places = gather(np.cumsum([0, *map(len, lists)], dtype=np.int32), items)
+        return np.stack([numbering.numbers(chain.from_iterable(lists))[places], np.repeat(sentences, np.diff(bounds))])
+
+    inflected = tokens.lemma != tokens.word
+    words, of_words = np.append(tokens.word, tokens.lemma[inflected]), np.append(owner, owner[inflected])
+    names: dict[tuple[str, str], int] = {}
+    spelled = [names.setdefault((m.type, name), len(names)) for m in mentions for name in (m.name, m.spelling)]
+    of_names = np.array([mention.sentence for mention in mentions], np.int64).repeat(2)
+    others = [
+        *_joined_words(batch, folded),
+        *((sentence, UNSETTLED_NAME) for sentence in owner[tokens.flags & UNSETTLED > 0].tolist()),
+        *((sentence, REPEATED) for sentence in np.flatnonzero(repeated).tolist()),
+    ]
+    pairs = [
+        filed(map(_word_keys, folded), words, of_words),
+        filed(starmap(_name_keys, names), np.array(spelled, np.int64), of_names),
+        np.array([(numbering[key], sentence) for sentence, key in others], np.int64).reshape(-1, 2).T,
+    ]
+    key, sentence = np.concatenate(pairs, axis=1)
+    return _postings(numbering, key, sentence, len(batch))
 
 
-def _sentences_by_word(batch: Batch) -> Iterator[tuple[int, list[int]]]:
-    words = np.concatenate([batch.tokens.word, batch.tokens.lemma]).astype(np.int64)
-    words, sentences = np.divmod(np.unique(words * len(batch) + np.tile(owners(batch.bounds), 2)), len(batch))
-    starts = np.flatnonzero(np.diff(words, prepend=-1)).tolist()
-    listed = sentences.tolist()
-    for word, start, stop in zip(words[starts].tolist(), starts, [*starts[1:], len(listed)], strict=True):
-        yield word, listed[start:stop]
+def _name_keys(entity_type: str, name: str) -> list[str]:
+    shorter = [f"name:{entity_type}:{each}," for each in _less_qualified(name)]
+    return [of_type(entity_type), f"name:{entity_type}:{name}", *shorter]
+
+
+def _postings(numbering: Numbering, key: Numbers, sentence: Numbers, count: int) -> Postings:
+    """Of the keys that have a sentence, and of the marks that every segment has."""
+    used = np.bincount(key, minlength=len(numbering)) > 0
+    used[numbering.numbers([REPEATED, UNSETTLED_NAME])] = True
+    keys = sorted(compress(numbering.strings, used.tolist()))
+    ranks = np.zeros(len(numbering), np.int64)
+    ranks[numbering.numbers(keys)] = np.arange(len(keys))
+    pairs = np.sort(ranks[key] * count + sentence)
+    pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+    return Postings(keys, np.searchsorted(pairs, np.arange(len(keys) + 1) * count), pairs % count)
 
 
 def _joined_words(batch: Batch, folded: Sequence[str]) -> Iterator[tuple[int, str]]:
@@ -134,7 +158,7 @@ def _joined_words(batch: Batch, folded: Sequence[str]) -> Iterator[tuple[int, st
         if last - first >= _LONGEST_CHAIN:
             yield int(sentence[first]), _TANGLED
             continue
-        chain = [{folded[tokens.word[token]], folded[tokens.lemma[token]]} for token in range(first, last + 1)]
-        runs = [chain[start:stop] for start in range(len(chain)) for stop in range(start + 2, len(chain) + 1)]
+        links = [{folded[tokens.word[token]], folded[tokens.lemma[token]]} for token in range(first, last + 1)]
+        runs = [links[start:stop] for start in range(len(links)) for stop in range(start + 2, len(links) + 1)]
         for spelling in ("".join(choice) for run in runs for choice in product(*run)):
             yield from ((int(sentence[first]), key) for key in _word_keys(spelling))

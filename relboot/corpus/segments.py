@@ -4,13 +4,13 @@ import json
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
-from itertools import chain, groupby
+from itertools import groupby
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from relboot.corpus.keys import REPEATED, Every, Query
+from relboot.corpus.keys import REPEATED, Every, Postings, Query
 from relboot.corpus.parquet import SealedFile, encode, view
 from relboot.corpus.shards import Numbers
 
@@ -22,10 +22,8 @@ _FIRST_KEYS = "relboot.first_keys"
 _CACHED_MASKS = 128
 
 
-def encode_segment(filed: Mapping[str, set[int]], first: int) -> bytes:
-    keys = sorted(filed)
-    numbers = np.fromiter(chain.from_iterable(sorted(filed[key]) for key in keys), np.int64)
-    return _encode(pa.array(keys, pa.string()), np.cumsum([0, *(len(filed[key]) for key in keys)]), first + numbers)
+def encode_segment(postings: Postings, first: int) -> bytes:
+    return _encode(pa.array(postings.keys, pa.string()), postings.bounds, first + postings.sentences)
 
 
 def merge_segments(files: Sequence[SealedFile]) -> bytes:

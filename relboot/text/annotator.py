@@ -5,7 +5,7 @@ A sentence's result never depends on the rest of its batch, nor on which layers 
 
 import threading
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -35,6 +35,7 @@ _NEEDS = {
 }
 _INFLECTED = frozenset({"NOUN", "PROPN", "VERB", "ADJ", "ADV"})
 _Parsed = dict[int, tuple[ParsedToken, ...]]  # by sentence
+_Present = Callable[..., tuple[Part, ModelInput]]  # from the indices of sentences
 
 
 class Annotator:
@@ -124,11 +125,17 @@ class Annotator:
         if not missing:
             return batch
         draft, sentences = Draft(batch), list(batch.sentences)
+
+        @cache  # The recogniser and the parser are mostly asked about the same sentences.
+        def present(*asked: int) -> tuple[Part, ModelInput]:
+            part = draft.without_asides(asked)
+            return part, self.present(batch, part)
+
         with self._busy:
             if Layer.ENTITIES in missing:
-                self._add_entities(batch, draft, sentences)
+                self._add_entities(batch, draft, sentences, present)
             if syntactic := missing & ~Layer.ENTITIES:
-                self._add_model_syntax(batch, draft, sentences, syntactic)
+                self._add_model_syntax(draft, sentences, present, syntactic)
                 self._add_given_syntax(batch, draft, sentences, syntactic)
         return draft.finish(missing)
 
@@ -136,23 +143,22 @@ class Annotator:
         """What the model is shown of this part of the batch."""
         return self._presenter.present(batch, part.tokens, part.bounds)
 
-    def _add_entities(self, batch: Batch, draft: Draft, sentences: Sequence[Sentence]) -> None:
+    def _add_entities(self, batch: Batch, draft: Draft, sentences: Sequence[Sentence], present: _Present) -> None:
         for index, sentence in enumerate(sentences):
             if sentence.entities:
                 draft.write_given_entities(index, sentence.entities)
         if asked := [index for index, sentence in enumerate(sentences) if sentence.entities is None]:
             if not (recogniser := self.recogniser):
                 raise self._lacking(Layer.ENTITIES)
-            part = draft.without_asides(asked)
-            write_entities(draft, batch, part, self.present(batch, part), recogniser)
+            write_entities(draft, batch, *present(*asked), recogniser)
 
-    def _add_model_syntax(self, batch: Batch, draft: Draft, sentences: Sequence[Sentence], layers: Layer) -> None:
+    def _add_model_syntax(self, draft: Draft, sentences: Sequence[Sentence], present: _Present, layers: Layer) -> None:
         if not (asked := [index for index, sentence in enumerate(sentences) if not sentence.tokens]):
             return
         for layer in layers & ~self.parser.layers:
             raise self._lacking(layer)
-        part = draft.without_asides(asked)
-        syntax = self.parser.syntax(self.present(batch, part), parse=Layer.PARSE in layers)
+        part, shown = present(*asked)
+        syntax = self.parser.syntax(shown, parse=Layer.PARSE in layers)
         if Layer.TAGS in layers:
             draft.write_tags(part, syntax)
         if Layer.PARSE in layers:

@@ -103,6 +103,22 @@ class Spellings(NamedTuple):
     prefixes: Ints  # by word: a hash of its first points; negative unless it begins with a letter or a digit
 
 
+class Numbering(dict[str, int]):
+    """Numbers strings in the order in which they come."""
+
+    def __init__(self, known: Iterable[str] = ()) -> None:
+        self.strings = list(known)
+        super().__init__(zip(self.strings, range(len(self.strings)), strict=True))
+
+    def __missing__(self, string: str) -> int:
+        number = self[string] = len(self.strings)
+        self.strings.append(string)
+        return number
+
+    def numbers(self, strings: Iterable[str]) -> Ints:
+        return np.fromiter(map(self.__getitem__, strings), np.int32)
+
+
 class Vocabulary:
     """The distinct word forms and lemmas of a batch. None is empty or holds a line break."""
 

@@ -23,6 +23,7 @@ from relboot.text.batch import (
     Ints,
     Layer,
     Links,
+    Numbering,
     Tokens,
     Vocabulary,
     entity_bounds,
@@ -39,22 +40,6 @@ Indices = NDArray[np.intp]
 
 _GROUP_KINDS = NOUN_GROUP | VERB_GROUP | PREPOSITION
 _MISTAKEN_FOR_FIRMS = frozenset({"PER", "LOC", "PRODUCT", "FAC", "NORP", "WORK_OF_ART"})
-
-
-class Numbering(dict[str, int]):
-    """Numbers strings in the order in which they come."""
-
-    def __init__(self, known: Iterable[str] = ()) -> None:
-        self.strings = list(known)
-        super().__init__(zip(self.strings, range(len(self.strings)), strict=True))
-
-    def __missing__(self, string: str) -> int:
-        number = self[string] = len(self.strings)
-        self.strings.append(string)
-        return number
-
-    def numbers(self, strings: Iterable[str]) -> Ints:
-        return np.fromiter(map(self.__getitem__, strings), np.int32)
 
 
 class Part(NamedTuple):

@@ -21,9 +21,11 @@ _LONGEST_LEAD = 6  # tokens between a description's determiner and its noun
 
 
 def find_anaphors(sentence: Annotated, names: Sequence[Mention]) -> Iterator[Mention]:
-    taken = {token for name in names for token in range(name.start, name.end)}
+    taken: set[int] = set()
+    for name in names:
+        taken.update(range(name.start, name.end))
     pos, deps = sentence.pos, sentence.deps
-    for token, word in enumerate(map(str.lower, sentence.words)):
+    for token, word in enumerate(sentence.lowered):
         if word in PRONOUNS:
             if token not in taken and _refers(sentence, token, word):
                 pronoun = PRONOUNS[word]

@@ -1,9 +1,11 @@
 """One annotated sentence as plain lists, for code that reads it word by word."""
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import pairwise, starmap
+from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from relboot.text.batch import ASIDE, GIVEN, Batch, entity_bounds
 from relboot.text.segment.headlines import true_case
@@ -20,13 +22,12 @@ _FURTHEST = 30  # steps up a tree
 Entity = tuple[int, int, str, bool]
 
 
-class Annotated:
+class Annotated(Struct, eq=False, gc=False):
     """Tokens count from the sentence's start. Without tags or a parse, those lists hold empty strings."""
-
-    __slots__ = ("deps", "entities", "flags", "heads", "joined", "lemmas", "pos", "tags", "words", "written")
 
     written: Sequence[str]
     words: Sequence[str]  # as a sentence would spell them, if this is a headline
+    lowered: list[str]
     lemmas: list[str]
     pos: list[str]
     tags: list[str]
@@ -35,30 +36,28 @@ class Annotated:
     flags: list[int]
     joined: list[bool]  # whether the token touches the one before
     entities: list[Entity]
-
-    @property
-    def is_headline(self) -> bool:
-        return self.words is not self.written
+    is_headline: bool
 
     def word(self, token: int) -> str:
         """In lower case; empty outside the sentence."""
-        return self.words[token].lower() if 0 <= token < len(self.words) else ""
+        return self.lowered[token] if 0 <= token < len(self.words) else ""
 
     def text(self, start: int, end: int) -> str:
         if end == start + 1:
             return self.written[start]
-        tokens = (token for token in range(start, end) if not self.flags[token] & ASIDE)
-        return "".join([self.written[at] if self.joined[at] else " " + self.written[at] for at in tokens]).lstrip()
+        text = ""
+        for at in range(start, end):
+            if not self.flags[at] & ASIDE:
+                text += self.written[at] if self.joined[at] else " " + self.written[at]
+        return text.lstrip()
 
-    def children(self, head: int) -> Iterator[int]:
+    def child(self, head: int, labels: Sequence[str] | frozenset[str]) -> int | None:
         token = -1
         for _ in range(self.heads.count(head)):
             token = self.heads.index(head, token + 1)
-            if token != head:
-                yield token
-
-    def child(self, head: int, labels: Sequence[str] | frozenset[str]) -> int | None:
-        return next((token for token in self.children(head) if self.deps[token] in labels), None)
+            if token != head and self.deps[token] in labels:
+                return token
+        return None
 
     def head_of(self, start: int, end: int) -> int:
         """The token by which a span hangs in the tree."""
@@ -83,22 +82,17 @@ def annotated_sentences(batch: Batch) -> list[Annotated]:
     tokens, bounds = batch.tokens, batch.bounds
     first = np.repeat(bounds[:-1], np.diff(bounds))
     words, labels = np.array(batch.words.strings, object), np.array(batch.labels, object)
-    columns = {
-        "written": words[tokens.word],
-        "lemmas": words[tokens.lemma],
-        "pos": labels[tokens.pos],
-        "tags": labels[tokens.tag],
-        "deps": labels[tokens.dep],
-        "heads": np.arange(len(first)) + tokens.head - first,
-        "flags": tokens.flags,
-        "joined": tokens.start == np.roll(tokens.end, 1),
-    }
-    sentences = [Annotated() for _ in range(len(batch))]
-    slices = [slice(*pair) for pair in pairwise(bounds.tolist())]
-    for name, column in columns.items():
-        values = column.tolist()
-        for sentence, own in zip(sentences, slices, strict=True):
-            setattr(sentence, name, values[own])
+    columns = (
+        words[tokens.word],
+        np.array([*map(str.lower, batch.words.strings)], object)[tokens.word],
+        words[tokens.lemma],
+        labels[tokens.pos],
+        labels[tokens.tag],
+        labels[tokens.dep],
+        np.arange(len(first)) + tokens.head - first,
+        tokens.flags,
+        tokens.start == np.roll(tokens.end, 1),
+    )
     starts, ends = entity_bounds(batch)
     fields = (
         starts - first[starts],
@@ -107,6 +101,13 @@ def annotated_sentences(batch: Batch) -> list[Annotated]:
         tokens.flags[starts] & GIVEN > 0,
     )
     entities = list(zip(*(field.tolist() for field in fields), strict=True))
-    for sentence, (low, high) in zip(sentences, pairwise(np.searchsorted(starts, bounds).tolist()), strict=True):
-        sentence.entities, sentence.words = entities[low:high], true_case(sentence.written)
-    return sentences
+    slices = list(starmap(slice, pairwise(bounds.tolist())))
+    by_sentence = [map(column.tolist().__getitem__, slices) for column in columns]
+    own_entities = (entities[low:high] for low, high in pairwise(np.searchsorted(starts, bounds).tolist()))
+    return list(starmap(_annotated, zip(*by_sentence, own_entities, strict=True)))
+
+
+def _annotated(written: list[str], lowered: list[str], *others: Any) -> Annotated:
+    if (words := true_case(written)) is not written:
+        lowered = list(map(str.lower, words))
+    return Annotated(written, words, lowered, *others, is_headline=words is not written)  # type: ignore[misc]

@@ -32,14 +32,14 @@ _INITIAL = re.compile(r"[A-Z]\.")
 _KINDS_IN_NAMES = BODIES | COMPANIES
 
 
-def describe(name: Mention, first: int) -> None:
-    """Fills in its evidence, kinds, pronoun and acronym. `first` is its first token after any title."""
+def describe(name: Mention, first: int, title: str) -> None:
+    """Fills in its evidence, kinds, pronoun and acronym. `first` is its first token after the `title_before` it."""
     sentence = name.sentence
-    title = title_before(sentence, first)
     nouns = [noun for noun in _descriptions(name, title) if noun in KINDS]
     if name.evidence.strength is Strength.MODEL:
         name.evidence = next(_evidence(name, first, title, nouns), name.evidence)
-    kinds = {KINDS[noun][1] for noun in nouns if KINDS[noun][0] == name.type}
+        name.type = name.evidence.type
+    kinds = {KINDS[noun][1] for noun in nouns if KINDS[noun][0] == name.type} if nouns else set()
     if name.type == "ORG":
         kinds.update(_KINDS_IN_NAMES[word] for word in name.core if word in _KINDS_IN_NAMES)
         kinds.update([ANY_COMPANY] if name.tail else [BODIES["agency"]] if name.text.upper() in _AGENCIES else [])
@@ -70,7 +70,7 @@ def _has_legal_form(name: Mention) -> bool:
 
 def title_before(sentence: Annotated, token: int) -> str:
     """The word before a token, in lower case and without its full stop."""
-    return sentence.word(token - 1 - (sentence.word(token - 1) == ".")).rstrip(".")
+    return (sentence.word(token - 2) if (word := sentence.word(token - 1)) == "." else word).rstrip(".")
 
 
 def _evidence(name: Mention, first: int, title: str, nouns: list[str]) -> Iterator[Evidence]:

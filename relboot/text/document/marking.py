@@ -6,11 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from relboot.text.batch import ANAPHOR, ASIDE, ENTITY_START, UNSETTLED, Batch, Links, gather
+from relboot.text.batch import ANAPHOR, ASIDE, ENTITY_START, UNSETTLED, Batch, Links, Numbering, gather
 from relboot.text.document.annotated import SUBJECTS
 from relboot.text.document.mentions import Form, Resolved
 from relboot.text.document.names import RETYPED
-from relboot.text.draft import Numbering
 from relboot.text.values import VALUE_TYPES
 
 
@@ -62,9 +61,11 @@ def _without_false_speakers(links: Links, resolved: Sequence[Resolved]) -> Links
             if pronoun.form is not Form.PRONOUN or speaker.form is not Form.NAME or speaker.dep not in SUBJECTS:
                 continue
             if not (meant and named and meant.identity == named.identity):
-                rows = slice(*links.bounds[number : number + 2])
-                heads, dependents = links.head[rows], links.dependent[rows]
-                is_shared = np.isin(heads, heads[dependents == pronoun.head]) & (heads > pronoun.head)
-                kept[rows] &= ~(is_shared & (dependents == speaker.head))
+                first, stop = links.bounds[number : number + 2].tolist()
+                pairs = list(zip(links.head[first:stop].tolist(), links.dependent[first:stop].tolist(), strict=True))
+                shared = {head for head, dependent in pairs if dependent == pronoun.head < head}
+                for row, (head, dependent) in enumerate(pairs, first):
+                    if dependent == speaker.head and head in shared:
+                        kept[row] = False
     bounds = np.append(0, np.cumsum(kept))[links.bounds].astype(np.int32)
     return Links(bounds, links.head[kept], links.role[kept], links.dependent[kept])

@@ -1,8 +1,8 @@
 """The mentions of one sentence, with what that sentence alone says of them."""
 
-from dataclasses import dataclass, field
 from enum import Enum, IntEnum
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from relboot.text.document.annotated import SUBJECTS, Annotated
 
@@ -25,14 +25,13 @@ class Strength(IntEnum):
     GIVEN = 5  # by the input, or by the user's own pipeline
 
 
-class Evidence(NamedTuple):
+class Evidence(Struct, frozen=True, gc=False):
     type: str
     strength: Strength
     why: str
 
 
-@dataclass(slots=True, eq=False)
-class Mention:
+class Mention(Struct, eq=False, gc=False):
     """The tokens start:end. A description's are its noun; `lead` is where its determiner stands."""
 
     form: Form
@@ -49,19 +48,17 @@ class Mention:
     pronoun: str = ""  # the subject form of the pronoun that fits, if that is known
     kinds: frozenset[str] = frozenset()  # what describes it: "airline", "senator"
     acronym: str = ""  # in brackets after it
-    place: int = field(default=0, repr=False)  # among the sentence's mentions
+    place: int = 0  # among the sentence's mentions
+    weight: float = 0  # its salience, once that is asked for
+    type: str = ""  # that of its evidence
+    dep: str = ""  # that of its head
 
-    @property
-    def type(self) -> str:
-        return self.evidence.type
+    def __post_init__(self) -> None:
+        self.type, self.dep = self.evidence.type, self.sentence.deps[self.head]
 
     @property
     def in_headline(self) -> bool:
         return self.sentence.is_headline
-
-    @property
-    def dep(self) -> str:
-        return self.sentence.deps[self.head]
 
     @property
     def is_subject(self) -> bool:
@@ -69,7 +66,7 @@ class Mention:
         return self.dep in SUBJECTS or (self.place == 0 and self.start < 3 and SUBJECTS.isdisjoint(self.sentence.deps))
 
 
-class Referent(NamedTuple):
+class Referent(Struct, frozen=True, gc=False):
     """What a mention stands for. Equal `identity` is one thing."""
 
     name: str

@@ -24,6 +24,7 @@ from relboot.text.document.mentions import Evidence, Form, Mention, Strength
 RETYPED = NAME_TYPES | {UNTYPED, "NORP", "LAW"}
 
 _HONORIFICS = word_list("people/honorifics") | SHORT_TITLES
+_BEFORE_NAME = _HONORIFICS | {""}
 _NO_NAME = TITLES | _HONORIFICS | word_list("people/ranks") | {word.lower() for word in CALENDAR}
 _SUFFIXES = frozenset(word.lower().rstrip(".") for word in word_list("people/suffixes"))
 _NUMBERS = ("CARDINAL", "ORDINAL", "QUANTITY", "MONEY", "PERCENT")
@@ -33,6 +34,7 @@ _ARGUMENTS = SUBJECTS | OBJECTS | POSSESSORS | {"pobj", "obl", "conj", "appos"}
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?")
 _STOPS_OF_INITIALS = re.compile(r"(?<=\b[^\W\d_])\.(?=[^\W\d_]\b)")
 _DOMAIN = re.compile(r"[a-z][a-z0-9-]+\.(?:com|net|org|io)")
+_IN_NAMES = frozenset({"PROPN", "NOUN", "ADJ", "X"})
 _LONGEST = 8  # tokens in a name that the model missed
 
 
@@ -59,9 +61,9 @@ def _is_no_number(sentence: Annotated, start: int, end: int, label: str) -> bool
 
 def _is_bare_title(sentence: Annotated, start: int, end: int) -> bool:
     """ "President", "Managing Director of Sales", or the "General" of "Director-General"; but not "Mr. Head"."""
-    if sentence.word(start - 1) == "-" and sentence.word(start - 2) in TITLES and end == start + 1:
+    if end == start + 1 and sentence.word(start - 1) == "-" and sentence.word(start - 2) in TITLES:
         return True
-    words = [word.lower() for word in sentence.words[start:end]]
+    words = sentence.lowered[start:end]
     head = words[words.index("of") - 1] if "of" in words[1:] else words[-1]
     is_plain = head in TITLES and all(word in _NO_NAME or not word.isalpha() or is_common_word(word) for word in words)
     return is_plain and title_before(sentence, start) not in _HONORIFICS and sentence.words[start] not in MALE_NAMES
@@ -100,7 +102,9 @@ def _runs(sentence: Annotated, start: int, stop: int) -> Iterator[tuple[int, int
     words, pos = sentence.words, sentence.pos
     first = end = -1
     for token in range(start, stop):
-        if words[token].islower() and (pos[token] not in ("PROPN", "NOUN", "X") or not _is_lower_name(sentence, token)):
+        if pos[token] not in _IN_NAMES:
+            continue
+        if words[token].islower() and (pos[token] == "ADJ" or not _is_lower_name(sentence, token)):
             continue
         if not _is_name_word(sentence, token):
             continue
@@ -116,7 +120,7 @@ def _runs(sentence: Annotated, start: int, stop: int) -> Iterator[tuple[int, int
 def _is_lower_name(sentence: Annotated, token: int) -> bool:
     """A web domain, or a word that English does not have, alone where a common noun would need an article."""
     word = sentence.words[token]
-    if _DOMAIN.fullmatch(word):
+    if "." in word and _DOMAIN.fullmatch(word):
         return True
     is_subject = sentence.deps[token] in SUBJECTS and sentence.tags[sentence.heads[token]] != "VBP"
     if not is_subject and not (sentence.deps[token] in OBJECTS and sentence.pos[token] == "PROPN"):
@@ -136,7 +140,7 @@ def _is_name_word(sentence: Annotated, token: int) -> bool:
     lower = word.lower()
     if lower.rstrip(".") in _NO_NAME:
         return False
-    return pos == "PROPN" or (pos in ("NOUN", "ADJ", "X") and not _is_english(lower, sentence.lemmas[token].lower()))
+    return pos == "PROPN" or not _is_english(lower, sentence.lemmas[token].lower())
 
 
 def _is_name(sentence: Annotated, start: int, end: int) -> bool:
@@ -156,15 +160,15 @@ def _is_name(sentence: Annotated, start: int, end: int) -> bool:
 def _mention(sentence: Annotated, entity: Entity) -> Mention:
     start, end, label, given = entity
     first = start
-    while label == "PER" and first < end - 1 and sentence.word(first).rstrip(".") in _HONORIFICS | {""}:
+    while label == "PER" and first < end - 1 and sentence.word(first).rstrip(".") in _BEFORE_NAME:
         first += 1
     text = sentence.text(first, end)
     evidence = Evidence(label, Strength.GIVEN, "the input says so") if given else _by_model(label)
     mention = Mention(Form.NAME, sentence, start, end, sentence.head_of(start, end), text, evidence, label)
     if label in RETYPED:
         mention.core, mention.tail = _parts(text, label == "LOC")
-        describe(mention, first)
-        if title_before(sentence, first) == "mrs" and (len(mention.core) == 1 or sentence.words[first] in MALE_NAMES):
+        describe(mention, first, title := title_before(sentence, first))
+        if title == "mrs" and (len(mention.core) == 1 or sentence.words[first] in MALE_NAMES):
             mention.text = f"Mrs. {text}"  # Without her title, the name would be her husband's.
     return mention
 

@@ -7,6 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Protocol
 
+from msgspec.structs import replace
+
 from relboot.text.batch import UNTYPED
 from relboot.text.document.anaphors import REFLEXIVES, is_possessive
 from relboot.text.document.annotated import MODIFIERS, OBJECTS, SUBJECTS
@@ -40,8 +42,6 @@ def antecedent(context: Context, position: int, anaphor: Mention) -> Referent | 
     for distance in range(min(furthest, position) + 1):
         found_subject = False
         for mention, weight in _candidates(context.mentions(position - distance), anaphor, distance):
-            if not _may_agree(anaphor, mention):
-                continue
             referent = None if mention.form is Form.NOUN else context.referent(position - distance, mention)
             if referent and anaphor.pronoun and referent.pronoun not in ("", anaphor.pronoun, "it"):
                 barred.add(referent.identity)
@@ -75,7 +75,8 @@ def _returns_to_topic(anaphor: Mention, topic: Referent) -> bool:
 def _as_referent(anaphor: Mention, referent: Referent, where: str) -> Referent:
     """The anaphor says what type a thing has, except that "it" says only that it is no person."""
     keeps_type = anaphor.pronoun == "it" and referent.type not in ("PER", UNTYPED)
-    return referent._replace(
+    return replace(
+        referent,
         type=referent.type if keeps_type else anaphor.type,
         settled=referent.settled or anaphor.pronoun != "it",
         pronoun=anaphor.pronoun if anaphor.type == "PER" and anaphor.pronoun else referent.pronoun,
@@ -91,6 +92,12 @@ def _place_of(mention: Mention, distance: int) -> str:
 
 
 def _weight(mention: Mention) -> float:
+    if not mention.weight:
+        mention.weight = _weight_by_role(mention)
+    return mention.weight
+
+
+def _weight_by_role(mention: Mention) -> float:
     sentence, dep = mention.sentence, mention.dep
     above = sentence.heads[mention.head]
     if dep == "appos" and sentence.pos[above] == "NOUN":  # "Its chairman, Ann Lee, spoke."
@@ -112,12 +119,16 @@ def _weight(mention: Mention) -> float:
 
 def _candidates(mentions: list[Mention], anaphor: Mention, distance: int) -> Iterator[tuple[Mention, float]]:
     if distance:
-        yield from ((mention, _weight(mention)) for mention in mentions)
+        for mention in mentions:
+            if _may_agree(anaphor, mention):
+                yield mention, _weight(mention)
         return
     # What precedes the subject of a main clause is seldom what that subject stands for.
     leads = _weight(anaphor) == _SUBJECT and anaphor.dep in SUBJECTS
     before = mentions[: anaphor.place]
     for mention in before:
+        if not _may_agree(anaphor, mention):
+            continue
         weight = _weight(mention)
         is_aside = leads and weight < _LOWER_SUBJECT and mention.form is Form.NAME
         if (
@@ -131,8 +142,8 @@ def _candidates(mentions: list[Mention], anaphor: Mention, distance: int) -> Ite
         yield mention, weight * _OTHER if is_aside else weight
     if anaphor.form is Form.PRONOUN and not any(_weight(mention) == _SUBJECT for mention in (*before, anaphor)):
         subject = next((other for other in mentions[anaphor.place :] if _weight(other) == _SUBJECT), None)
-        if subject and subject.form is Form.NAME and not _owns(anaphor, subject):  # "After he left, Lee wrote."
-            yield subject, _LOWER_SUBJECT
+        if subject and subject.form is Form.NAME and not _owns(anaphor, subject) and _may_agree(anaphor, subject):
+            yield subject, _LOWER_SUBJECT  # "After he left, Lee wrote."
 
 
 def _owns(anaphor: Mention, name: Mention) -> bool:

@@ -8,6 +8,9 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from itertools import takewhile
+from operator import attrgetter
+
+from msgspec.structs import replace
 
 from relboot.english.typography import plain_text
 from relboot.text.document.anaphors import find_anaphors
@@ -19,7 +22,8 @@ from relboot.text.document.short_forms import is_acronym, may_be_short, name_ref
 from relboot.text.passage import Sentence
 
 _CAPITALISED = r"[^\W\d_a-z][\w'’-]*\.?"
-_RUN = re.compile(rf"\b{_CAPITALISED}(?:,?\s+(?:(?:of|and|for|the|&)\s+){{0,2}}{_CAPITALISED}){{0,9}}")
+_FIRST_IN_RUN = r"[^\W\d_a-z](?<!\w.)[\w'’-]*\.?"  # `re` scans fast for a pattern that opens with a class.
+_RUN = re.compile(rf"{_FIRST_IN_RUN}(?:,?\s+(?:(?:of|and|for|the|&)\s+){{0,2}}{_CAPITALISED}){{0,9}}")
 _WORD = re.compile(r"[^\W_]+")
 _SMALL = frozenset({"of", "and", "for", "the"})
 # Of the sentences that have a word in a new spelling or company, a name is compared with the first and the last few.
@@ -55,7 +59,7 @@ class Line:
     def annotate(self, annotated: Annotated) -> None:
         names = find_names(annotated, given=self.sentence.entities is not None)
         self.names = [name for name in names if name.core]
-        self.mentions = sorted([*names, *find_anaphors(annotated, names)], key=lambda mention: mention.start)
+        self.mentions = sorted([*names, *find_anaphors(annotated, names)], key=attrgetter("start"))
         for place, mention in enumerate(self.mentions):
             mention.place = place
 
@@ -74,6 +78,7 @@ class Scope:
         """Each name and anaphor of a sentence, with what it stands for. Raises `NotAnnotated`."""
         mentions = [mention for mention in self.mentions(position) if mention.form is not Form.NOUN]
         anaphors = [(position, mention) for mention in reversed(mentions) if mention.form is not Form.NAME]
+        has_anaphors = bool(anaphors)
         waiting = self._waiting.setdefault(position, anaphors)  # It goes on from where it stopped.
         while waiting:
             at, anaphor = waiting[-1]
@@ -83,7 +88,8 @@ class Scope:
                 waiting.pop()
             except _NotResolved as earlier:
                 waiting.append(earlier.place)
-        return _with_types_from_anaphors([(mention, self.referent(position, mention)) for mention in mentions])
+        resolved = [(mention, self.referent(position, mention)) for mention in mentions]
+        return _with_types_from_anaphors(resolved) if has_anaphors else resolved
 
     def mentions(self, position: int) -> list[Mention]:
         line = self.lines[position]
@@ -117,7 +123,8 @@ class Scope:
         return 0, None
 
     def _earlier_names(self, position: int, name: Mention) -> list[Mention]:
-        self._index(position)
+        if position > self._indexed:
+            self._index(position)
         word = _WORD.findall(name.core[-1] if name.type == "PER" else name.core[0])
         found = self._by_word.get(word[0], []) if word else []
         found = found[: bisect_left(found, position)]
@@ -131,10 +138,13 @@ class Scope:
         lines = [self.lines[at] for at in found]
         if missing := [line for line in lines if line.mentions is None]:
             raise NotAnnotated(missing)
-        names = [other for line in lines for other in line.names]
-        names += (other for other in self.lines[position].names if other.start < name.start)
-        first, last = name.core[0], name.core[-1]
-        return names if acronym else [other for other in names if first in other.core or last in other.core]
+        first, last, own = name.core[0], name.core[-1], self.lines[position]
+        return [
+            other
+            for line in (*lines, own)
+            for other in line.names
+            if (acronym or first in other.core or last in other.core) and (line is not own or other.start < name.start)
+        ]
 
     def _index(self, stop: int) -> None:
         """Files the raw sentences under their capitalised words. The same words again are passed over."""
@@ -149,7 +159,7 @@ class Scope:
                         self._by_word[word].append(position)
                 if len(words) > 1:
                     self._initials.append(("".join([word[0] for word in words if word not in _SMALL]), position))
-        self._indexed = max(self._indexed, stop)
+        self._indexed = stop
 
 
 def _with_types_from_anaphors(resolved: Resolved) -> Resolved:
@@ -166,6 +176,6 @@ def _with_types_from_anaphors(resolved: Resolved) -> Resolved:
         entity_type, why = by_anaphors[referent.identity]
         if entity_type == "PER" and mention.form is not Form.NAME:
             return None  # "It" cannot stand for the same name as "he".
-        return referent._replace(type=entity_type, settled=True, why=why)
+        return replace(referent, type=entity_type, settled=True, why=why)
 
     return [(mention, settled(mention, referent)) for mention, referent in resolved]

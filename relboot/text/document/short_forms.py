@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from msgspec.structs import replace
+
 from relboot.english.lexicon import is_common_word, is_region
 from relboot.english.names import normal_name, same_name
 from relboot.english.word_lists import word_list
@@ -17,9 +19,15 @@ _SETTLING_VOTES = 3  # So many mentions that the model gives one type, and none 
 
 def name_referent(name: Mention, earlier: Sequence[Mention], topic: Callable[[], Mention | None]) -> Referent:
     """`earlier` is in the order of the text."""
-    rivals = [other for other in earlier if _may_be_alike(name, other)] if earlier else []
-    same = [other for other in rivals if other.core == name.core and _tails_agree(name, other)]
-    longer = [other for other in rivals if other.core != name.core and _shortens(name, other)]
+    same: list[Mention] = []
+    longer: list[Mention] = []
+    for other in earlier:
+        if _may_be_alike(name, other):
+            if other.core == name.core:
+                if _tails_agree(name, other):
+                    same.append(other)
+            elif _shortens(name, other):
+                longer.append(other)
     if not same and not longer:
         evidence = name.evidence
         settled = evidence.strength > Strength.MODEL
@@ -175,7 +183,7 @@ def _type(mentions: Sequence[Mention]) -> Evidence:
     """The strongest evidence, or else the majority. The first mention is the one in question."""
     best = max(mentions, key=lambda other: other.evidence.strength)
     if best.evidence.strength:
-        return best.evidence._replace(why=f"earlier, {best.evidence.why}") if best is not mentions[0] else best.evidence
+        return replace(best.evidence, why=f"earlier, {best.evidence.why}") if best is not mentions[0] else best.evidence
     votes = Counter(other.type for other in [*mentions[1:], mentions[0]] if other.type != UNTYPED)
     if not votes:
         return mentions[0].evidence

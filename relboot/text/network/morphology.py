@@ -6,13 +6,18 @@ out once, and a token passes those that all three do.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
 from spacy.pipeline import AttributeRuler
 
+from relboot.text.batch import Numbering
 from relboot.text.lemmatiser import Lemmatiser
+from relboot.text.model_input import ModelInput
+from relboot.text.network.lanes import Indices
 from relboot.text.stages import upper_keys
 
 _REMEMBERED_WORDS = 100_000
@@ -119,26 +124,40 @@ class Morphology:
                 self._long[1 << first] = len(own), target % len(own)
             first += len(own)
 
-    def of(
-        self, words: Sequence[str], tags: Sequence[str], deps: Sequence[str], bounds: Sequence[int]
-    ) -> tuple[list[str], list[str], list[str]]:
-        """The lemma, the part of speech and the tag of each token."""
-        by_each = zip(map(self._by_word, words), map(self._by_tag, tags), map(self._by_dep, deps), strict=True)
-        passed = [by_word & by_tag & by_dep for by_word, by_tag, by_dep in by_each]
-        readings = list(map(self._reading, self._applied(passed, set(bounds))))
-        lemmas = [own.lemma_of(word) for own, word in zip(readings, words, strict=True)]
-        return lemmas, [own.pos for own in readings], [own.tag or tag for own, tag in zip(readings, tags, strict=True)]
+    def of(self, shown: ModelInput, tags: Sequence[str], deps: Sequence[str]) -> tuple[list[str], list[str], list[str]]:
+        """The lemma, the part of speech and the tag of each token. Tokens that are alike share the work."""
+        words, all_tags, all_deps = [word for word, _, _ in shown.forms], Numbering(), Numbering()
+        word_tests, of_form = _numbered(map(self._by_word, words))
+        tag = all_tags.numbers(tags)
+        kinds, kind = _combinations(of_form[shown.form], tag, all_deps.numbers(deps))
+        by_tag, by_dep = list(map(self._by_tag, all_tags)), list(map(self._by_dep, all_deps))
+        passed = [word_tests[word] & by_tag[own_tag] & by_dep[dep] for word, own_tag, dep in kinds]
+        applied, reading = self._applied(passed, kind, shown.bounds)
+        readings = list(map(self._reading, applied))
+        uses, use = _combinations(reading, shown.form)
+        lemmas = [readings[own].lemma_of(words[form]) for own, form in uses]
+        new_tags = _taken([own.tag for own in readings], reading)
+        return (
+            _taken(lemmas, use).tolist(),
+            _taken([own.pos for own in readings], reading).tolist(),
+            np.where(new_tags.astype(bool), new_tags, _taken(all_tags.strings, tag)).tolist(),
+        )
 
-    def _applied(self, passed: Sequence[int], bounds: set[int]) -> list[int]:
-        """For each token, the patterns that match with it as their target."""
-        single, openers = self._single, self._openers
-        applied = [tests & single for tests in passed]
-        for first in [token for token, tests in enumerate(passed) if tests & openers]:
-            for bit in _bits(passed[first] & openers):
+    def _applied(self, passed: Sequence[int], kind: Indices, bounds: Indices) -> tuple[list[int], Indices]:
+        """The sets of patterns that match with a token as their target, and which set is each token's."""
+        applied, of_kind = _numbered(tests & self._single for tests in passed)
+        own, edges = of_kind[kind], set(bounds.tolist())
+        opens = np.array([tests & self._openers > 0 for tests in passed], np.bool_)
+        for first in np.flatnonzero(opens[kind]).tolist():
+            for bit in _bits(passed[kind.item(first)] & self._openers):
                 length, target = self._long[bit]
-                if all(first + step not in bounds and passed[first + step] & bit << step for step in range(1, length)):
-                    applied[first + target] |= bit << target
-        return applied
+                for step in range(1, length):
+                    if first + step in edges or not passed[kind.item(first + step)] & bit << step:
+                        break
+                else:
+                    applied.append(applied[own[first + target]] | bit << target)
+                    own[first + target] = len(applied) - 1
+        return applied, own
 
     def _passed_by_word(self, word: str) -> int:
         passed = self._lower.passed_by(word.lower()) & self._orth.passed_by(word) & self._text.passed_by(word)
@@ -154,6 +173,24 @@ class Morphology:
         # spaCy gives a verb no lemma once the parse makes it an auxiliary, and "become" would miss "became known".
         is_verb = pos == "AUX" and any(self._settings[bit].get("POS") == "VERB" for bit in _bits(applied))
         return _Reading(tag, pos, self._lemmatiser.for_words_of("VERB" if is_verb else pos, features))
+
+
+def _numbered(values: Iterable[int]) -> tuple[list[int], Indices]:
+    """The distinct ones, and the place of each value among them."""
+    numbers: dict[int, int] = {}
+    places = np.array([numbers.setdefault(value, len(numbers)) for value in values], np.intp)
+    return list(numbers), places
+
+
+def _combinations(*columns: NDArray[np.integer]) -> tuple[list[tuple[int, ...]], Indices]:
+    """The distinct rows, and the place of each row among them."""
+    sizes = [int(column.max(initial=0)) + 1 for column in columns]
+    distinct, places = np.unique(np.ravel_multi_index(columns, sizes), return_inverse=True)
+    return list(zip(*(column.tolist() for column in np.unravel_index(distinct, sizes)), strict=True)), places
+
+
+def _taken(strings: Sequence[str], places: NDArray[np.integer]) -> NDArray[np.object_]:
+    return np.array(strings, object).take(places)
 
 
 def _bits(number: int) -> list[int]:

@@ -171,7 +171,5 @@ class NetworkParser(PipelineParser):
             own_heads, own_deps = self._moves.parse(vectors, bounds)
             heads += own_heads
             deps += own_deps
-        distinct = [word for word, _, _ in shown.forms]
-        words = list(map(distinct.__getitem__, shown.form.tolist()))
-        lemmas, pos, tags = self._morphology.of(words, tags, deps, shown.bounds.tolist())
+        lemmas, pos, tags = self._morphology.of(shown, tags, deps)
         return Syntax(lemmas, pos, tags, heads, deps) if parse else Syntax(lemmas, pos, tags, [], [])

@@ -22,8 +22,11 @@ def is_headline(words: Sequence[str]) -> bool:
 
 def true_case(words: Sequence[str]) -> Sequence[str]:
     """A headline's words as a sentence would spell them. Any other words are given back as they are."""
-    if any(_is_prose(word) and (at == 0 or words[at - 1] != "-") for at, word in enumerate(words)):
-        return words
+    before = ""
+    for word in words:
+        if word.islower() and word.isalpha() and word not in _SMALL_IN_TITLES and before != "-":
+            return words  # A headline would have given it a capital.
+        before = word
     in_capitals = not any(word.istitle() and len(word) > 1 and word.isalpha() for word in words)
     if not in_capitals and len(words) > _LONGEST_TITLE:
         return words
@@ -38,11 +41,6 @@ def true_case(words: Sequence[str]) -> Sequence[str]:
     for at in small:
         cased[at] = words[at].lower()
     return cased
-
-
-def _is_prose(word: str) -> bool:
-    """Whether a headline would have given it a capital."""
-    return word.islower() and word.isalpha() and word not in _SMALL_IN_TITLES
 
 
 def _is_small(words: Sequence[str], at: int) -> bool:

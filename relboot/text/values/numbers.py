@@ -5,6 +5,7 @@ The patterns of this package read lower-case text, as it is written or with a sp
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable
 from fractions import Fraction
 
@@ -16,7 +17,12 @@ from relboot.english.word_lists import word_list, word_rows
 def any_of(phrases: Iterable[str]) -> str:
     """The longest comes first. Beside a mark, a space may come or go."""
     ordered = sorted({phrase.lower() for phrase in phrases}, key=lambda phrase: (-len(phrase), phrase))
-    return "(?:{})".format("|".join(" ?".join(map(re.escape, re.findall(r"\w+|\S", phrase))) for phrase in ordered))
+    by_first: dict[str, list[str]] = defaultdict(list)  # `re` tries alternatives one by one.
+    for phrase in ordered:
+        first = re.escape(phrase.lstrip()[0])
+        by_first[first].append(" ?".join(map(re.escape, re.findall(r"\w+|\S", phrase))).removeprefix(first))
+    groups = (f"{first}(?:{'|'.join(rests)})" for first, rests in by_first.items())
+    return f"(?:(?=[{''.join(by_first)}])(?:{'|'.join(groups)}))"
 
 
 def _factors(name: str) -> dict[str, int]:
