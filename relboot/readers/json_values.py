@@ -54,7 +54,8 @@ class _Window:
         while True:
             try:
                 value, end = DECODER.raw_decode(self._text, self._at)
-                if end < len(self._text) or not isinstance(value, int | float) or not self._widen():
+                may_go_on = isinstance(value, int | float) and end + _LONGEST_TOKEN > len(self._text)  # "1." or "1e"
+                if not (may_go_on and self._widen()):
                     self._at = end
                     return value
             except json.JSONDecodeError as error:

@@ -8,7 +8,7 @@ from decimal import Decimal
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from relboot.readers import json_values
@@ -54,6 +54,7 @@ VALUES = st.recursive(
 
 @settings(max_examples=60)
 @given(values=st.lists(VALUES, max_size=4), size=st.integers(1, 9))
+@example(values=[1.5, 2e30], size=1)
 def test_an_array_may_arrive_in_any_pieces(monkeypatch, values, size):
     monkeypatch.setattr(json_values, "PIECE", 1)
     text = json.dumps(values)
