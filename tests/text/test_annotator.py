@@ -19,7 +19,6 @@ from relboot.text.components import ComponentParser, ComponentRecogniser, pinned
 from relboot.text.draft import Draft
 from relboot.text.model import load_pipeline
 from relboot.text.network import encoder, features, morphology
-from relboot.text.network.affine import Affine
 from relboot.text.network.predictor import NetworkParser, NetworkRecogniser
 from relboot.text.passage import Entity, ParsedToken, Sentence
 from relboot.text.segment import tokenizer
@@ -172,19 +171,6 @@ def test_a_result_depends_on_neither_batch_nor_order_of_layers(annotator, plain,
         batch = annotator.add(batch, layer)
     assert batch.layers == Layer.ALL
     assert described(batch) == [whole[index] for index in chosen]
-
-
-@given(st.integers(1, 120), st.integers(1, 40), st.integers(1, 70))
-@settings(max_examples=25)
-def test_a_row_of_a_product_is_the_same_to_the_bit_wherever_it_stands(rows, width, depth):
-    random = np.random.default_rng(0)
-    inputs, weights, bias = (
-        random.standard_normal(size, np.float32) for size in [(rows, depth), (width, depth), width]
-    )
-    affine = Affine(weights, bias)
-    product = affine(inputs)
-    np.testing.assert_allclose(product, inputs @ weights.T + bias, atol=1e-4)
-    assert np.array_equal(product, np.vstack([affine(row[None]) for row in inputs]))
 
 
 def test_threads_may_share_an_annotator(annotator):

@@ -23,7 +23,7 @@ from relboot.text.components import ComponentParser, ComponentRecogniser
 from relboot.text.draft import Draft
 from relboot.text.lemmatiser import Lemmatiser
 from relboot.text.model import load_pipeline
-from relboot.text.model_input import LONGEST_SENTENCE, Syntax
+from relboot.text.model_input import LONGEST_SENTENCE, ModelInput, Syntax
 from relboot.text.network import morphology
 from relboot.text.network.predictor import NetworkParser, NetworkRecogniser
 from relboot.text.passage import Entity, Sentence
@@ -317,8 +317,9 @@ def test_the_fast_attribute_ruler_is_spacys(stock, rules, sentences):
         doc = lemmatizer(ruler(Doc(stock.vocab, words, tags=tags, deps=deps, heads=[0] * len(words))))
         expected += [(token.lemma_, token.pos_, token.tag_) for token in doc]
         bounds.append(len(expected))
-    columns = zip(*(token for sentence in sentences for token in sentence), strict=True)
-    found = morphology.Morphology(ruler, Lemmatiser(lemmatizer)).of(*columns, bounds)
+    words, tags, deps = zip(*(token for sentence in sentences for token in sentence), strict=True)
+    shown = ModelInput([(w, "", True) for w in WORDS], np.array([*map(WORDS.index, words)]), np.array(bounds))
+    found = morphology.Morphology(ruler, Lemmatiser(lemmatizer)).of(shown, tags, deps)
     assert list(zip(*found, strict=True)) == expected
 
 
@@ -417,17 +418,18 @@ def test_components_in_batches_give_what_the_kernels_give_and_what_they_give_alo
     assert together == columns(Annotator(stock), SENTENCES * 20)
 
 
-def test_word_vectors_and_a_shared_encoder_run_on_the_kernels():
+@pytest.mark.parametrize(("width", "depth", "hidden"), [(32, 2, 64), (20, 3, 10)])
+def test_word_vectors_and_a_shared_encoder_of_any_size_run_on_the_kernels(width, depth, hidden):
     fix_random_seed(0)
     nlp = spacy.blank("en")
     for word in "Ann", "Acme", "rained", "fell", "bought":
         nlp.vocab.set_vector(word, np.random.default_rng(len(word)).normal(size=10).astype(np.float32))
-    embed = {"@architectures": "spacy.MultiHashEmbed.v2", "width": 32, "attrs": ["NORM", "SHAPE"], "rows": [50, 20]}
-    encode = {"@architectures": "spacy.MaxoutWindowEncoder.v2", "width": 32, "depth": 2, "window_size": 1}
+    embed = {"@architectures": "spacy.MultiHashEmbed.v2", "width": width, "attrs": ["NORM", "SHAPE"], "rows": [50, 20]}
+    encode = {"@architectures": "spacy.MaxoutWindowEncoder.v2", "width": width, "depth": depth, "window_size": 1}
     encoder = {"embed": embed | {"include_static_vectors": True}, "encode": encode | {"maxout_pieces": 3}}
     nlp.add_pipe("tok2vec", config={"model": {"@architectures": "spacy.Tok2Vec.v2", **encoder}})
-    listener = {"@architectures": "spacy.Tok2VecListener.v1", "width": 32, "upstream": "*"}
-    nlp.add_pipe("ner", config={"model": {"tok2vec": listener}})
+    listener = {"@architectures": "spacy.Tok2VecListener.v1", "width": width, "upstream": "*"}
+    nlp.add_pipe("ner", config={"model": {"tok2vec": listener, "hidden_width": hidden}})
     marks = [[(0, 7, "PER"), (15, 24, "ORG")], [], [(10, 18, "ORG")], []]
     examples = [Example.from_dict(nlp.make_doc(t), {"entities": m}) for t, m in zip(SENTENCES, marks, strict=True)]
     optimiser = nlp.initialize(lambda: examples)
@@ -441,4 +443,5 @@ def test_word_vectors_and_a_shared_encoder_run_on_the_kernels():
         assert entities(fast, text) == entities(own, text)
     batch = fast.tokenize([Sentence("", SENTENCES[2])])
     ((vectors, _),) = fast.recogniser._encoder.encode(fast.present(batch, Draft(batch).whole([0])))
-    assert np.allclose(vectors, nlp(SENTENCES[2]).tensor, atol=1e-4)
+    assert np.allclose(vectors[:, :width], nlp(SENTENCES[2]).tensor, atol=0.02)
+    assert not vectors[:, width:].any()

@@ -1,33 +1,51 @@
-"""Matrix products in which a row's result depends on that row alone.
+"""Matrix products in which a row's result depends on that row alone, and is the same on every processor.
 
-BLAS sums in an order that varies with a row's place in the matrix, so the last bits of a sentence's scores, and now and
-then a label, would vary with its batch. Here each output is one chain of multiply-adds, always in the same order.
+BLAS sums floats in an order that varies with a row's place in the matrix, so the last bits of a sentence's scores, and
+now and then a label, would vary with its batch. Here both factors are rounded to 16-bit integers, whose sums are exact
+in any order, and of which a register holds twice as many. A product is then right to about one part in 10,000.
 """
 
-from typing import Any
+import math
+from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from relboot.support.kernel import has_instructions, kernel
+from relboot.support.kernel import has_instructions, inlined, kernel
 from relboot.text.network.lanes import (
     LANES,
     VECTOR,
     Floats,
-    Indices,
+    Shorts,
     aligned,
     aligned_copy,
-    emit_multiply_add,
     emit_spread,
+    load,
+    padded,
+    spread,
+    store_rounded,
+    total,
 )
 
 # The sums of one tile fill three quarters of the registers: 24 of AVX-512's or NEON's 32, or 12 of AVX2's 16.
-# The tile's shape does not change the order of a sum.
 _TILE_ROWS, _TILE_VECTORS = (8, 3) if has_instructions("avx512f") else (6, 1)
 _TILE_COLUMNS = _TILE_VECTORS * LANES
-_BLOCK_ROWS = 48  # These rows and one panel of weights stay in the first-level cache.
+# x86 multiplies neighbours and adds them in one step (`pmaddwd`, or VNNI's `vpdpwssd`). NEON takes them one by one.
+_STEP = 2 if has_instructions("sse2") else 1
+BLOCK_ROWS = 24  # These rows and one panel of weights stay in the first-level cache.
+# No dot product exceeds the product of its vectors' lengths, and that of these two fits 32 bits, rounding included.
+_ROW_LENGTH, _WEIGHTS_LENGTH, _LARGEST = 32_700, 64_000, 32_767
+_TINY = 1e-30
+
+
+class Rounded(NamedTuple):
+    """Room for a block of inputs. Each row times its scale is about the input."""
+
+    values: Shorts
+    scales: Floats
 
 
 class Affine:
@@ -35,79 +53,114 @@ class Affine:
 
     def __init__(self, weights: Floats, bias: Floats | None = None) -> None:
         self.width = len(weights)
-        self._panels = in_panels(weights, np.zeros(self.width, np.float32) if bias is None else bias)
-        self._outputs = aligned(0, len(self._panels) * _TILE_COLUMNS)
+        self._panels, self._endings = in_panels(weights, np.zeros(self.width, np.float32) if bias is None else bias)
+        self._rounded = room_for_rows(weights.shape[1])
+        self._outputs = aligned(0, self._endings.shape[1])
 
     def __call__(self, inputs: Floats) -> Floats:
-        return self.padded(inputs)[:, : self.width].copy()
+        return self.padded(padded(inputs, 1))[:, : self.width].copy()
 
     def padded(self, inputs: Floats) -> Floats:
-        """With spare columns of zeros, up to a whole tile. The next call overwrites it.
-
-        The inputs may have spare columns too.
-        """
-        if len(inputs) > len(self._outputs):
-            self._outputs = aligned(2 * len(inputs), self._outputs.shape[1])
-        outputs = self._outputs[: len(inputs)]
-        multiply(inputs.reshape(-1), np.arange(0, inputs.size, inputs.shape[1]), self._panels, outputs)
-        return outputs
+        """Both inputs and outputs have spare columns of zeros, to fill whole vectors. The next call overwrites them."""
+        if len(inputs) + BLOCK_ROWS > len(self._outputs):
+            self._outputs = aligned(2 * len(inputs) + BLOCK_ROWS, self._outputs.shape[1])
+        multiply(inputs, len(inputs), self._panels, self._endings, self._rounded, self._outputs)
+        return self._outputs[: len(inputs)]
 
 
-def in_panels(weights: Floats, bias: Floats) -> Floats:
-    """As `multiply` reads them: a panel for every few outputs, with the bias as its last row. Layers may be stacked."""
-    *layers, width, depth = weights.shape
-    columns = np.zeros((*layers, -(-width // _TILE_COLUMNS) * _TILE_COLUMNS, depth + 1), np.float32)
-    columns[..., :width, :depth] = weights
-    columns[..., :width, depth] = bias
-    return aligned_copy(columns.reshape(*layers, -1, _TILE_COLUMNS, depth + 1).swapaxes(-1, -2))
+def in_panels(weights: Floats, bias: Floats) -> tuple[Shorts, Floats]:
+    """For `multiply`: a panel for every few outputs, and each output's scale and bias. Layers may be stacked."""
+    columns = padded(padded(weights, -1), -2, to=_TILE_COLUMNS).astype(np.float64)
+    scales = np.maximum(np.linalg.norm(columns, axis=-1) / _WEIGHTS_LENGTH, np.abs(columns).max(axis=-1) / _LARGEST)
+    scales = np.maximum(scales, _TINY).astype(np.float32)
+    *layers, _, depth = columns.shape
+    rounded = np.nan_to_num(np.rint(columns / scales[..., None])).astype(np.int16)
+    panels = rounded.reshape(*layers, -1, _TILE_COLUMNS, depth // _STEP, _STEP).swapaxes(-2, -3)
+    endings = np.stack([scales, padded(bias, -1, to=_TILE_COLUMNS)], axis=-2)
+    return aligned_copy(panels.reshape(*layers, -1, depth * _TILE_COLUMNS)), aligned_copy(endings)
+
+
+def room_for_rows(depth: int) -> Rounded:
+    return Rounded(aligned_copy(padded(np.zeros((BLOCK_ROWS, depth), np.int16), 1)), aligned(BLOCK_ROWS))
+
+
+def _emit_products(builder: Any, weights: Any, source: Any) -> Any:
+    """Of each lane's weights and the `_STEP` inputs at the source, summed."""
+    sums, widened = (ir.VectorType(ir.IntType(32), count) for count in (LANES, LANES * _STEP))
+    inputs = builder.load(builder.bitcast(source, ir.IntType(16 * _STEP).as_pointer()), align=2)
+    repeated = builder.bitcast(emit_spread(builder, inputs), weights.type)
+    products = builder.mul(builder.sext(weights, widened), builder.sext(repeated, widened))
+    if _STEP == 1:
+        return products
+    return builder.add(*(builder.shuffle_vector(products, products, sums([*range(at, 2 * LANES, 2)])) for at in (0, 1)))
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _tile(_context: Any, inputs: Any, starts: Any, panel: Any, outputs: Any, row: Any, column: Any) -> Any:
-    """One tile of the outputs. Rows past the last repeat it, so that edges need no code of their own."""
+def _tile(
+    _: Any, values: Any, scales: Any, panels: Any, endings: Any, outputs: Any, row: Any, to: Any, panel: Any
+) -> Any:
+    """One tile of the outputs, from row `to` on, for the rounded inputs from `row` on."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        inputs, starts, panel, outputs = (
-            context.make_array(kind)(context, builder, array)
-            for kind, array in zip(signature.args[:4], arguments[:4], strict=True)
-        )
-        first_row, column = arguments[4:]
-        index = first_row.type
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        arrays = zip(signature.args[:5], arguments, strict=False)
+        values, scales, panels, endings, outputs = (context.make_array(kind)(context, builder, a) for kind, a in arrays)
+        first_row, first_output, panel = arguments[5:]
+        index, sums = panel.type, ir.VectorType(ir.IntType(32), LANES)
+        column, shorts = builder.mul(panel, index(_TILE_COLUMNS)), ir.VectorType(ir.IntType(16), LANES * _STEP)
 
-        def vectors_at(array: Any, offset: Any) -> list[Any]:
-            first = builder.bitcast(builder.gep(array.data, [offset]), VECTOR.as_pointer())
+        def address(array: Any, row: Any, column: Any) -> Any:
+            return builder.gep(
+                array.data, [builder.add(builder.mul(row, builder.extract_value(array.shape, 1)), column)]
+            )
+
+        def vectors_at(start: Any, kind: Any) -> list[Any]:
+            first = builder.bitcast(start, kind.as_pointer())
             return [builder.gep(first, [index(place)]) for place in range(_TILE_VECTORS)]
 
-        def weights_at(step: Any) -> list[Any]:
-            return [builder.load(at, align=4) for at in vectors_at(panel, builder.mul(step, index(_TILE_COLUMNS)))]
-
-        last_row = builder.sub(starts.nitems, index(1))
         rows = [builder.add(first_row, index(offset)) for offset in range(_TILE_ROWS)]
-        rows = [builder.select(builder.icmp_signed("<", row, last_row), row, last_row) for row in rows]
-        sources = [builder.gep(inputs.data, [builder.load(builder.gep(starts.data, [row]))]) for row in rows]
-        depth = builder.sub(builder.extract_value(panel.shape, 0), index(1))
-        bias = weights_at(depth)
-        sums = [[cgutils.alloca_once_value(builder, each) for each in bias] for _ in rows]
-        with cgutils.for_range(builder, depth) as loop:
-            weights = weights_at(loop.index)
-            for source, totals in zip(sources, sums, strict=True):
-                value = emit_spread(builder, builder.load(builder.gep(source, [loop.index])))
-                for weight, total in zip(weights, totals, strict=True):
-                    builder.store(emit_multiply_add(builder, value, weight, builder.load(total)), total)
-        width = builder.extract_value(outputs.shape, 1)
-        for row, totals in zip(rows, sums, strict=True):
-            for total, at in zip(
-                totals, vectors_at(outputs, builder.add(builder.mul(row, width), column)), strict=True
-            ):
-                builder.store(builder.load(total), at, align=4)
+        totals = [[cgutils.alloca_once_value(builder, sums(None)) for _ in range(_TILE_VECTORS)] for _ in rows]
+        depth = builder.extract_value(values.shape, 1)
+        with cgutils.for_range_slice(builder, index(0), depth, index(_STEP)) as (step, _):
+            start = address(panels, panel, builder.mul(step, index(_TILE_COLUMNS)))
+            weights = [builder.load(at, align=2) for at in vectors_at(start, shorts)]
+            for row, own in zip(rows, totals, strict=True):
+                source = address(values, row, step)
+                for each, at in zip(weights, own, strict=True):
+                    builder.store(builder.add(builder.load(at), _emit_products(builder, each, source)), at)
+        factors, biases = (
+            [builder.load(at, align=4) for at in vectors_at(address(endings, index(which), column), VECTOR)]
+            for which in (0, 1)
+        )
+        for offset, (row, own) in enumerate(zip(rows, totals, strict=True)):
+            scale = emit_spread(builder, builder.load(builder.gep(scales.data, [row])))
+            targets = vectors_at(address(outputs, builder.add(first_output, index(offset)), column), VECTOR)
+            for at, factor, bias, target in zip(own, factors, biases, targets, strict=True):
+                product = builder.fmul(builder.fmul(builder.sitofp(builder.load(at), VECTOR), scale), factor)
+                builder.store(builder.fadd(product, bias), target, align=4)
 
-    return types.void(inputs, starts, panel, outputs, types.intp, types.intp), generate
+    return types.void(values, scales, panels, endings, outputs, types.intp, types.intp, types.intp), emit
+
+
+@inlined
+def _round_rows(inputs: Floats, first: int, count: int, rounded: Rounded) -> None:
+    depth, width = rounded.values.shape[1], inputs.shape[1]
+    for row in range(count):
+        squares = spread(_TINY)
+        for at in range((first + row) * width, (first + row) * width + depth, LANES):
+            squares = squares + load(inputs, at) * load(inputs, at)
+        rounded.scales[row] = math.sqrt(total(squares)) * (1 / _ROW_LENGTH)
+    for row in range(count):
+        factor = spread(1 / rounded.scales[row])
+        for at in range(0, depth, LANES):
+            store_rounded(rounded.values, row * depth + at, load(inputs, (first + row) * width + at) * factor)
 
 
 @kernel
-def multiply(inputs: Floats, starts: Indices, panels: Floats, outputs: Floats) -> None:
-    """Row i of the outputs comes from the inputs that begin at starts[i]. Rows of the inputs may overlap."""
-    for block in range(0, len(starts), _BLOCK_ROWS):
+def multiply(inputs: Floats, rows: int, panels: Shorts, endings: Floats, rounded: Rounded, outputs: Floats) -> None:
+    """Of the first rows of the inputs. The outputs need room for whole blocks."""
+    for block in range(0, rows, BLOCK_ROWS):
+        count = min(BLOCK_ROWS, rows - block)
+        _round_rows(inputs, block, count, rounded)
         for panel in range(len(panels)):
-            for row in range(block, min(block + _BLOCK_ROWS, len(starts)), _TILE_ROWS):
-                _tile(inputs, starts, panels[panel], outputs, row, panel * _TILE_COLUMNS)
+            for row in range(0, count, _TILE_ROWS):
+                _tile(rounded.values, rounded.scales, panels, endings, outputs, row, block + row, panel)

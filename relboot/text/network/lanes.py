@@ -6,7 +6,7 @@ a sum across lanes has one fixed order, so the width of the registers changes no
 
 import operator
 from collections.abc import Callable
-from typing import Any, Protocol, cast
+from typing import Any, Protocol, TypeVar, cast
 
 import numpy as np
 from llvmlite import ir
@@ -16,11 +16,15 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
+Shorts = NDArray[np.int16]
 Indices = NDArray[np.intp]
+Number = TypeVar("Number", np.float32, np.int16)
 
 LANES = 16
 VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _ORDER = ir.VectorType(ir.IntType(32), LANES)
+_CACHE_LINE = 64  # bytes
+_ROUNDER = 1.5 * 2**23  # Added to a float, it leaves the nearest integer in the lowest bits.
 
 
 class Lanes(Protocol):
@@ -29,21 +33,22 @@ class Lanes(Protocol):
     def __mul__(self, other: "Lanes") -> "Lanes": ...
 
 
-def padded(array: Floats, *axes: int, to: int = LANES) -> Floats:
-    """With zeros, until these axes fill whole vectors."""
+def padded(array: NDArray[Number], *axes: int, to: int = LANES) -> NDArray[Number]:
+    """Contiguous, and with zeros until these axes fill whole vectors."""
     chosen = {axis % array.ndim for axis in axes}
-    return np.pad(array, [(0, -size % to * (axis in chosen)) for axis, size in enumerate(array.shape)])
+    spare = [(0, -size % to * (axis in chosen)) for axis, size in enumerate(array.shape)]
+    return np.ascontiguousarray(np.pad(array, spare) if any(map(any, spare)) else array)
 
 
 def aligned(*shape: int) -> Floats:
-    """Zeros, of which no vector straddles two cache lines."""
-    memory = np.zeros(np.prod(shape) + LANES, np.float32)
-    first = -memory.ctypes.data % 64 // memory.itemsize
-    return memory[first : first - LANES].reshape(shape)
+    return aligned_copy(np.zeros(shape, np.float32))
 
 
-def aligned_copy(array: Floats) -> Floats:
-    copy = aligned(*array.shape)
+def aligned_copy(array: NDArray[Number]) -> NDArray[Number]:
+    """No vector of it straddles two cache lines."""
+    memory = np.empty(array.size + _CACHE_LINE, array.dtype)
+    first = -memory.ctypes.data % _CACHE_LINE // memory.itemsize
+    copy = memory[first : first + array.size].reshape(array.shape)
     copy[:] = array
     return copy
 
@@ -67,13 +72,8 @@ _define(operator.mul, "fmul")
 
 
 def emit_spread(builder: Any, value: Any) -> Any:
-    single = builder.insert_element(VECTOR(ir.Undefined), value, _ORDER.element(0))
-    return builder.shuffle_vector(single, VECTOR(ir.Undefined), _ORDER(None))
-
-
-def emit_multiply_add(builder: Any, *values: Any) -> Any:
-    kind = ir.FunctionType(VECTOR, [VECTOR] * 3)
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.fmuladd.v{LANES}f32"), values)
+    empty = ir.VectorType(value.type, LANES)(ir.Undefined)
+    return builder.shuffle_vector(builder.insert_element(empty, value, _ORDER.element(0)), empty, _ORDER(None))
 
 
 def _emit_larger(builder: Any, left: Any, right: Any) -> Any:
@@ -110,12 +110,18 @@ def _store(_: Any, array: Any, at: Any, lanes: Any) -> Any:
     return types.void(array, types.intp, _LANES), emit
 
 
+def _store_rounded(_: Any, array: Any, at: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        bits = builder.bitcast(builder.fadd(values[2], VECTOR([_ROUNDER] * LANES)), _ORDER)
+        shorts = builder.trunc(bits, ir.VectorType(ir.IntType(16), LANES))
+        address = _emit_address(context, builder, signature, values)
+        builder.store(shorts, builder.bitcast(address, shorts.type.as_pointer()), align=2)
+
+    return types.void(array, types.intp, _LANES), emit
+
+
 def _spread(_: Any, value: Any) -> Any:
     return _LANES(types.float32), lambda _, builder, __, values: emit_spread(builder, *values)
-
-
-def _multiply_add(_: Any, left: Any, right: Any, addend: Any) -> Any:
-    return _LANES(_LANES, _LANES, _LANES), lambda _, builder, __, values: emit_multiply_add(builder, *values)
 
 
 def _larger(_: Any, left: Any, right: Any) -> Any:
@@ -144,12 +150,12 @@ def _first_equal(_: Any, left: Any, right: Any) -> Any:
     return types.intp(_LANES, _LANES), emit
 
 
-# An offset counts floats from the start of a contiguous array, whatever its shape. It is not checked.
+# An offset counts items from the start of a contiguous array, whatever its shape. It is not checked.
 load = cast(Callable[[Floats, int], Lanes], intrinsic(_load))
 load_one = cast(Callable[[Floats, int], Lanes], intrinsic(_load_one))  # into every lane
 store = cast(Callable[[Floats, int, Lanes], None], intrinsic(_store))
+store_rounded = cast(Callable[[Shorts, int, Lanes], None], intrinsic(_store_rounded))
 spread = cast(Callable[[float], Lanes], intrinsic(_spread))
-multiply_add = cast(Callable[[Lanes, Lanes, Lanes], Lanes], intrinsic(_multiply_add))
 larger = cast(Callable[[Lanes, Lanes], Lanes], intrinsic(_larger))
 total = cast(Callable[[Lanes], float], intrinsic(_total))
 largest = cast(Callable[[Lanes], Lanes], intrinsic(_largest))  # in every lane

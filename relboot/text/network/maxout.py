@@ -10,12 +10,24 @@ from typing import NamedTuple
 import numpy as np
 
 from relboot.support.kernel import inlined, kernel
-from relboot.text.network.affine import in_panels, multiply
-from relboot.text.network.lanes import LANES, Floats, Indices, aligned, larger, load, padded, spread, store, total
+from relboot.text.network.affine import BLOCK_ROWS, Rounded, in_panels, multiply, room_for_rows
+from relboot.text.network.lanes import (
+    LANES,
+    Floats,
+    Indices,
+    Shorts,
+    aligned,
+    larger,
+    load,
+    padded,
+    spread,
+    store,
+    total,
+)
 
 PIECES = 3
 _OUTPUTS, _INPUTS = 4, 6  # rows of a tile
-_BLOCK = 24  # tiles whose products stay in the processor's cache
+_BLOCK = BLOCK_ROWS  # tiles whose products stay in the processor's cache
 _FILTERS = np.array([[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4], [0, 0, 24]]) / 24
 _IN_EVERY_OUTPUT = 1  # This product is added once to each output, so it carries the bias.
 _LEAST_VARIANCE = 1e-8
@@ -32,7 +44,8 @@ def normalised_maximum(pieces: Floats, gain: Floats, shift: Floats) -> Floats:
 class _Layers(NamedTuple):
     """A row of `gains` and `shifts` is as wide as a token's vector, which is `units` and then zeros."""
 
-    panels: Floats
+    panels: Shorts  # by layer and product, on one axis
+    endings: Floats
     gains: Floats
     shifts: Floats
     is_unit: Floats
@@ -41,8 +54,8 @@ class _Layers(NamedTuple):
 
 class _Scratch(NamedTuple):
     tiles: Indices  # for each, its first output's row, and how many outputs it has
-    starts: Indices  # of a block's rows in `inputs`
     inputs: Floats  # by product, tile and unit
+    rounded: Rounded
     products: Floats
     best: Floats  # of one tile's pieces
 
@@ -53,11 +66,11 @@ class Convolutions:
     def __init__(self, weights: Floats, biases: Floats, gains: Floats, shifts: Floats) -> None:
         depth, units = gains.shape
         windows = padded(weights.reshape(depth, PIECES, units, 3, units), 2)
-        filters = np.einsum("fw,lpuwi->lfpui", _FILTERS, windows).astype(np.float32).reshape(depth, _INPUTS, -1, units)
-        own_biases = np.zeros(filters.shape[:3], np.float32)
-        own_biases[:, _IN_EVERY_OUTPUT] = padded(biases.reshape(depth, PIECES, units), 2).reshape(depth, -1)
-        panels, is_unit = in_panels(filters, own_biases), padded(np.ones(units, np.float32), 0)
-        self._layers = _Layers(panels, padded(gains, 1), padded(shifts, 1), is_unit, units)
+        filters = np.einsum("fw,lpuwi->lfpui", _FILTERS, windows).astype(np.float32).reshape(depth * _INPUTS, -1, units)
+        own_biases = np.zeros(filters.shape[:2], np.float32)
+        own_biases[_IN_EVERY_OUTPUT::_INPUTS] = padded(biases.reshape(depth, PIECES, units), 2).reshape(depth, -1)
+        is_unit = padded(np.ones(units, np.float32), 0)
+        self._layers = _Layers(*in_panels(filters, own_biases), padded(gains, 1), padded(shifts, 1), is_unit, units)
         self._make_room(0)
 
     def __call__(self, embeddings: Floats, form: Indices, bounds: Indices) -> Floats:
@@ -69,13 +82,13 @@ class Convolutions:
         return self._vectors[1 - depth % 2][1 : 1 + len(form)]
 
     def _make_room(self, rows: int) -> None:
-        panels, width = self._layers.panels, len(self._layers.is_unit)
+        width = len(self._layers.is_unit)
         self._vectors = aligned(rows, width), aligned(rows, width)
         self._scratch = _Scratch(
             np.empty((rows, 2), np.intp),
-            np.arange(_BLOCK) * width,
-            aligned(_INPUTS, _BLOCK * width),
-            aligned(_INPUTS, _BLOCK, panels.shape[2] * panels.shape[4]),
+            aligned(_INPUTS, _BLOCK, width),
+            room_for_rows(width),
+            aligned(_INPUTS, _BLOCK, self._layers.endings.shape[2]),
             aligned(_OUTPUTS, width),
         )
 
@@ -90,7 +103,7 @@ def _copy_row(source: Floats, row: int, target: Floats, to: int) -> None:
 @inlined
 def _transform_inputs(vectors: Floats, row: int, count: int, inputs: Floats, tile: int) -> None:
     """Rows that the outputs do not need are read as row 0, all zeros: they would cancel, but not to the last bit."""
-    width, apart = vectors.shape[1], inputs.shape[1]
+    width, apart = vectors.shape[1], _BLOCK * vectors.shape[1]
     two, four, five = spread(2), spread(4), spread(5)
     for unit in range(0, width, LANES):
         at, to = row * width + unit, tile * width + unit
@@ -172,7 +185,8 @@ def _convolve(
             for tile in range(size):
                 _transform_inputs(old, tiles[first + tile, 0], tiles[first + tile, 1], scratch.inputs, tile)
             for at in range(_INPUTS):
-                multiply(scratch.inputs[at], scratch.starts[:size], layers.panels[layer][at], scratch.products[at])
+                panels, endings = layers.panels[layer * _INPUTS + at], layers.endings[layer * _INPUTS + at]
+                multiply(scratch.inputs[at], size, panels, endings, scratch.rounded, scratch.products[at])
             for tile in range(size):
                 _best_pieces(scratch.products, tile, scratch.best)
                 for output in range(tiles[first + tile, 1]):

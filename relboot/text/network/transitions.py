@@ -20,7 +20,6 @@ from relboot.text.network.lanes import (
     largest,
     load,
     load_one,
-    multiply_add,
     padded,
     spread,
     store,
@@ -28,6 +27,7 @@ from relboot.text.network.lanes import (
 
 PIECES = 2
 _NONE = -1
+_NEVER = np.float32(-np.inf)
 _TOGETHER = 4 * LANES  # moves that are scored side by side
 
 # Kinds of move, as bits, so that a set of valid ones is an integer.
@@ -76,8 +76,8 @@ class _Transitions:
             absent=aligned_copy(padded(parameter(lower, "pad")[0].transpose(0, 2, 1), 2)),
             hidden_bias=aligned_copy(hidden_bias),
             weights=aligned_copy(padded(padded(parameter(upper, "W")[: len(moves)].T, 0), 1, to=_TOGETHER)),
-            bias=aligned_copy(np.where(own_kinds & valid, bias, -np.inf)),
-            barred=aligned_copy(np.where((required == _NONE) | (required == labels), 0, -np.inf)),
+            bias=aligned_copy(np.where(own_kinds & valid, bias, _NEVER)),
+            barred=aligned_copy(np.where((required == _NONE) | (required == labels), np.float32(0), _NEVER)),
             kinds=own_kinds.astype(np.intp),
             labels=labels,
             state=np.empty(len(weights), np.intp),
@@ -154,10 +154,8 @@ def _best_move(scorer: _Scorer, features: Floats, valid_kinds: int, required_lab
         c, d = load(scores, move + 2 * LANES), load(scores, move + 3 * LANES)
         for unit in range(width):
             value, at = load_one(hidden, unit), unit * moves + move
-            a = multiply_add(value, load(weights, at), a)
-            b = multiply_add(value, load(weights, at + LANES), b)
-            c = multiply_add(value, load(weights, at + 2 * LANES), c)
-            d = multiply_add(value, load(weights, at + 3 * LANES), d)
+            a, b = a + value * load(weights, at), b + value * load(weights, at + LANES)
+            c, d = c + value * load(weights, at + 2 * LANES), d + value * load(weights, at + 3 * LANES)
         store(scores, move, a)
         store(scores, move + LANES, b)
         store(scores, move + 2 * LANES, c)
