@@ -1,7 +1,5 @@
 """The entry point. Each command is the `command` of a module of its name, imported only when it is called."""
 
-import atexit
-import gc
 import os
 import pkgutil
 import sys
@@ -10,6 +8,7 @@ from importlib import import_module
 import click
 
 from relboot.cli import commands
+from relboot.support.collector import collect_rarely
 from relboot.support.errors import RelbootError
 from relboot.support.terminal import printable
 
@@ -46,4 +45,4 @@ class Commands(click.Group):
 @click.version_option(package_name="relboot", prog_name="relc")
 def main() -> None:
     """Learn, edit, compile and run rules that extract relations from English text."""
-    atexit.register(gc.freeze)  # Python would spend half a second on a last collection of spaCy's objects.
+    collect_rarely()

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple, Self, overload
 
@@ -88,13 +89,13 @@ def mentions_of(batch: Batch) -> list[Mention]:
     breaks = np.append(np.flatnonzero(opens | (tokens.entity == 0)), len(opens))
     lasts = breaks[np.searchsorted(breaks, firsts, "right")] - 1
     columns = owners(batch.bounds)[firsts], tokens.start[firsts], tokens.end[lasts], tokens.entity[firsts]
-    mentions = []
+    mentions, texts = [], [sentence.text for sentence in batch.sentences]
     for sentence, start, end, code, known_as, flags in zip(
         *(column.tolist() for column in (*columns, tokens.name[firsts], tokens.flags[firsts])), strict=True
     ):
-        label, text = batch.labels[code], batch.sentences[sentence].text[start:end]
-        name = normal_name(batch.names[known_as] or text, label)
-        spelling = name if flags & ANAPHOR else normal_name(text, label)
+        label, text = batch.labels[code], texts[sentence][start:end]
+        name = normal_name(fullest := batch.names[known_as] or text, label)
+        spelling = name if flags & ANAPHOR or fullest == text else normal_name(text, label)
         mentions.append(Mention(sentence, start, end, label, text, name, spelling))
     return mentions
 
@@ -173,10 +174,11 @@ def _link_columns(batch: Batch, first: int) -> dict[str, Any]:
 
 
 def _entity_columns(mentions: Sequence[Mention], first: int) -> dict[str, Any]:
+    columns = {name: list(map(itemgetter(place), mentions)) for place, name in enumerate(Mention._fields)}
     return {
-        "sentence": np.array([first + mention.sentence for mention in mentions], np.int64),
-        **{name: np.array([getattr(m, name) for m in mentions], np.int32) for name in ("start", "end")},
-        **{name: _texts(getattr(m, name) for m in mentions) for name in ("type", "text", "name")},
+        "sentence": first + np.array(columns["sentence"], np.int64),
+        **{name: np.array(columns[name], np.int32) for name in ("start", "end")},
+        **{name: _texts(columns[name]) for name in ("type", "text", "name")},
     }
 
 

@@ -1,8 +1,17 @@
 """Keeps Python's cycle collector from making linear work superlinear."""
 
+import atexit
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+_NEW_OBJECTS = 50_000  # between collections; Python's own number is 700 or 2,000
+
+
+def collect_rarely() -> None:
+    """For a process of our own. A model is half a million objects, and each full collection walks them all."""
+    gc.set_threshold(_NEW_OBJECTS)
+    atexit.register(gc.freeze)  # That spares the last one.
 
 
 @contextmanager

@@ -1,7 +1,5 @@
 """A pool of worker processes that cannot outlive its owner."""
 
-import atexit
-import gc
 import multiprocessing
 import os
 import signal
@@ -11,6 +9,8 @@ from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from typing import Any
+
+from relboot.support.collector import collect_rarely
 
 
 class _Pool(ProcessPoolExecutor):
@@ -53,6 +53,6 @@ def _start(lifeline: Connection, prepare: Callable[..., None] | None, arguments:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
-    atexit.register(gc.freeze)  # A last collection of a model's objects would take half a second.
+    collect_rarely()
     if prepare:
         prepare(*arguments)

@@ -175,7 +175,7 @@ class Draft:
         self._tokens.flags[start] |= ENTITY_START
 
     def _words_of(self, part: Part) -> list[str]:
-        return list(map(self._batch.words.strings.__getitem__, self._tokens.word[part.tokens].tolist()))
+        return list(np.array(self._batch.words.strings, object).take(self._tokens.word[part.tokens]).tolist())
 
     def _left_out(self, part: Part) -> Indices:
         return np.setdiff1d(self.whole(part.sentences).tokens, part.tokens, assume_unique=True)

@@ -1,13 +1,15 @@
 """spaCy's rule-based lemmatiser, asked about one word at a time and without a `Doc`."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from spacy.morphology import Morphology
 from spacy.pipeline import Lemmatizer
 
-_REMEMBERED_WORDS = 100_000
+from relboot.support.memo import memoised
+
+_REMEMBERED_WORDS = 30_000  # of each kind
 
 
 def follows_suffix_rules(component: object) -> bool:
@@ -47,7 +49,7 @@ class Lemmatiser:
         self._original = original
         self.overwrites = original.overwrite
         self._for_pos = cache(self._rules_for)
-        self._by_rules = lru_cache(_REMEMBERED_WORDS)(self._ask_rules)
+        self._by_rules = cache(lambda *kind: memoised(partial(self._ask_rules, *kind), _REMEMBERED_WORDS))
 
     def for_words_of(self, pos: str, features: str = "") -> Callable[[str], str]:
         """From a word of this kind to its lemma. Most kinds have no inflection to undo."""
@@ -56,7 +58,7 @@ class Lemmatiser:
             return str.lower
         if not rules.lookups:
             return str if pos == "PROPN" else str.lower
-        return partial(self._by_rules, pos, features)
+        return self._by_rules(pos, features)
 
     def _ask_rules(self, pos: str, features: str, word: str) -> str:
         rules = self._for_pos(pos.lower())

@@ -78,7 +78,7 @@ class Presenter:
 
 def _true_cased(strings: Sequence[str], word: Ints, bounds: Ints) -> tuple[Sequence[str], Ints]:
     """With new words for those of headlines. Models learn from sentences, and take any capital for a name."""
-    written = list(map(strings.__getitem__, word.tolist()))
+    written = np.array(strings, object).take(word).tolist()
     added: list[str] = []
     for start, end in pairwise(bounds.tolist()):
         own = written[start:end]

@@ -152,6 +152,15 @@ def test_an_aside_changes_nothing_around_it(annotator):
     assert column(with_aside, "flags")[3:6] == [ASIDE | NOUN_GROUP] * 3
 
 
+@given(
+    st.text("abkmNo08é", min_size=1, max_size=3) | st.sampled_from(["Mr", "cannot", "Jan"]),
+    st.sampled_from(".,;:!?'%-"),
+)
+@settings(max_examples=300)
+def test_a_mark_comes_off_a_word_as_the_models_tokenizer_has_it(nlp, annotator, word, mark):
+    assert annotator._tokenizer._split_part(word + mark) == [token.text for token in nlp.make_doc(word + mark)]
+
+
 def test_an_opening_aside_hangs_on_the_next_token(annotator):
     batch = annotator.annotate(SENTENCES[3:5]).select([1])
     assert (batch.tokens.head[0], batch.tokens.flags[0]) == (1, ASIDE)

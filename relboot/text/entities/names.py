@@ -27,7 +27,7 @@ _ORGANISATIONS = word_list("organisations/last_words")
 
 def mend_names(words: Sequence[str], spans: list[Span]) -> list[Span]:
     """The spans, with those that a surer reading overlaps replaced by it."""
-    if not any(word.islower() for word in words):
+    if not any(map(str.islower, words)):
         return spans  # Capitals say nothing in a headline.
     owners: list[Span | None] = [None] * len(words)
     for span in spans:

@@ -2,7 +2,6 @@
 
 import string
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from spacy.lang.lex_attrs import word_shape
 from spacy.strings import get_string_id
 from spacy.vocab import Vocab
 
+from relboot.support.memo import memoised
 from relboot.text.model_input import Form
 
 FEATURES = frozenset({"NORM", "LOWER", "PREFIX", "SUFFIX", "SHAPE", "SPACY", "IS_SPACE"})
@@ -54,9 +54,7 @@ class Features:
 
 
 def _hasher(getter: Callable[[str], str]) -> Callable[[str], int]:
-    @lru_cache(_REMEMBERED_WORDS)
-    def hashed(word: str) -> int:
-        return get_string_id(getter(word))
+    hashed: Callable[[str], int] = memoised(lambda word: get_string_id(getter(word)), _REMEMBERED_WORDS)
 
     def hashed_shape(word: str) -> int:
         """Words are many and their shapes few."""

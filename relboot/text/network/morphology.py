@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.pipeline import AttributeRuler
 
+from relboot.support.memo import memoised
 from relboot.text.batch import Numbering
 from relboot.text.lemmatiser import Lemmatiser
 from relboot.text.model_input import ModelInput
@@ -109,7 +110,7 @@ class Morphology:
         tokens = [token for pattern in patterns for token in pattern.tokens]
         self._lower, self._orth, self._text = (_Tests(tokens, attribute) for attribute in ("LOWER", "ORTH", "TEXT"))
         self._by_tag, self._by_dep = (lru_cache(None)(_Tests(tokens, name).passed_by) for name in ("TAG", "DEP"))
-        self._by_word = lru_cache(_REMEMBERED_WORDS)(self._passed_by_word)
+        self._by_word = memoised(self._passed_by_word, _REMEMBERED_WORDS)
         self._reading = lru_cache(_REMEMBERED_WORDS)(self._reading_of)
         self._settings: dict[int, dict[str, str]] = {}  # by the bit of a pattern's target
         self._long: dict[int, tuple[int, int]] = {}  # by the bit of its first token: its length, and its target

@@ -1,12 +1,12 @@
 """Keeps a legal form inside its firm's name, be it of several words or in lower case: "S.A. de C.V.", "s.r.o."."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
 from itertools import compress
 from operator import itemgetter
 
 from relboot.english.lexicon import ALL_LEGAL_FORMS, LEGAL_FORMS, OPENERS, is_dotted_legal_form, is_legal_form
+from relboot.support.memo import memoised
 from relboot.text.model_input import Span
 
 _FORMS = frozenset(form.replace(" ", "") for form in ALL_LEGAL_FORMS)
@@ -37,9 +37,7 @@ def join_legal_forms(words: Sequence[str], spans: list[Span]) -> list[Span]:
     return spans
 
 
-@lru_cache(maxsize=1 << 16)
-def _may_open_form(word: str) -> bool:
-    return _bare(word) in _FIRST_WORDS
+_may_open_form: Callable[[str], bool] = memoised(lambda word: _bare(word) in _FIRST_WORDS, 1 << 16)
 
 
 def _last_word_of_name(words: Sequence[str], form: int) -> int:

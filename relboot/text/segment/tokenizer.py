@@ -49,7 +49,7 @@ class Tokenizer:
     def __init__(self, nlp: "Language") -> None:
         self._nlp = nlp
         self._split_by_model = _private_tokenizer(nlp)
-        self._is_plain_word = _plain_word_test(nlp)
+        self._rules = _Rules(nlp)
         self._chunks = _Chunks(self._split_chunk)
 
     def words(self, text: str, edges: Iterable[int] = ()) -> list[str]:
@@ -74,18 +74,21 @@ class Tokenizer:
         return pieces
 
     def _split_chunk(self, chunk: str) -> tuple[str, ...]:
-        if chunk.isascii() and self._is_plain_word(chunk):
+        if chunk.isascii() and self._rules.is_plain(chunk):
             return (chunk,)
         return tuple(word for part in _ALWAYS_APART.split(chunk) if part for word in self._split_part(part))
 
     def _split_part(self, part: str) -> list[str]:
-        if len(part) == 1 or self._is_plain_word(part):
+        if len(part) == 1 or self._rules.is_plain(part):
             return [part]
         if contraction := _CONTRACTION_IN_CAPITALS.fullmatch(part):
             return list(contraction.groups())
         if (form := _DOTTED.match(part)) and (form[0] in _SHORT_IN_CAPITALS or is_dotted_legal_form(form[0])):
             return [form[0], *(self._split_part(part[form.end() :]) if form.end() < len(part) else ())]
         if len(part) <= _LONGEST_CHUNK:
+            stem = part[:-1]
+            if stem.isalnum() and self._rules.sheds_mark(part) and self._chunks[stem] == (stem,):
+                return [stem, part[-1]]
             words = [token.text for token in self._split_by_model(part)]
             if "".join(words) == part:  # A custom tokenizer may rewrite its text, and offsets would be lost.
                 return words
@@ -111,23 +114,35 @@ class _Chunks(dict[str, tuple[str, ...]]):
         return words
 
 
-def _plain_word_test(nlp: "Language") -> Callable[[str], bool]:
-    """Whether none of the model's rules splits a word. Asking them is much cheaper than making a Doc."""
-    from spacy.tokenizer import Tokenizer as RuleTokenizer
+class _Rules:
+    """What a model's rules do with the commonest kinds of chunk. Asking them is much cheaper than making a Doc."""
 
-    rules: Any = nlp.tokenizer
-    if rules.__class__ != RuleTokenizer:
-        return lambda word: False
-    special = rules.rules or {}
-    affixes = [search for search in (rules.prefix_search, rules.suffix_search) if search]
-    infixes = rules.infix_finditer or (lambda word: ())
+    def __init__(self, nlp: "Language") -> None:
+        from spacy.tokenizer import Tokenizer as RuleTokenizer
 
-    def is_plain(word: str) -> bool:
-        if len(word) > _LONGEST_CHUNK or not word.isalnum() or word in special:
+        rules: Any = nlp.tokenizer
+        self._are_known = rules.__class__ == RuleTokenizer
+        if self._are_known:
+            self._special, self._is_whole = rules.rules or {}, rules.token_match or _nothing
+            self._prefix, self._suffix = rules.prefix_search or _nothing, rules.suffix_search or _nothing
+            self._infixes = rules.infix_finditer or _nothing
+
+    def is_plain(self, word: str) -> bool:
+        """Whether none of them splits it."""
+        if not self._are_known or len(word) > _LONGEST_CHUNK or not word.isalnum() or word in self._special:
             return False
-        return not any(search(word) for search in affixes) and not any(infixes(word))
+        return not (self._prefix(word) or self._suffix(word) or any(self._infixes(word)))
 
-    return is_plain
+    def sheds_mark(self, chunk: str) -> bool:
+        """Whether their first step is to take off its last character, a mark."""
+        if not self._are_known or chunk[-1].isalnum() or chunk in self._special or self._is_whole(chunk):
+            return False
+        suffix = self._suffix(chunk)
+        return bool(suffix and suffix.span() == (len(chunk) - 1, len(chunk)) and not self._prefix(chunk))
+
+
+def _nothing(_: str) -> Any:
+    return ()
 
 
 def _private_tokenizer(nlp: "Language") -> Callable[[str], "Doc"]:

@@ -2,12 +2,13 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, compress, count
 
 from relboot.english.lexicon import OPENERS, is_common_word
 from relboot.english.word_lists import word_list
+from relboot.support.memo import memoised
 from relboot.text.model_input import Span
 from relboot.text.values.amounts import HEDGE, MONEY, PERCENT, SCALED, SIGNS
 from relboot.text.values.dates import CALENDAR_DATES, MONTHS, YEAR
@@ -25,7 +26,7 @@ _BEFORE_PRICE = word_list("values/before_price")
 
 def mend_values(words: Sequence[str], spans: list[Span]) -> list[Span]:
     """The spans are in order and do not overlap, before and after."""
-    if _SPELLED.isdisjoint(words) and not _FIGURE.search("".join(words)):
+    if not any(map(_is_number, words)):
         return spans
     found = [value for value in _values(words) if not _is_better_known(words, value, _overlapping(spans, value))]
     if not found:
@@ -43,11 +44,11 @@ def _patterns() -> list[tuple[str, re.Pattern[str]]]:
 
 def _values(words: Sequence[str]) -> Iterator[Span]:
     """From left to right. Patterns are tried only at a number and at the words that may lead up to it."""
-    lowered = [word.lower() for word in words]
+    lowered = list(map(str.lower, words))
     text = " ".join([*lowered, ""])
-    offsets = [0, *accumulate(len(word) + 1 for word in lowered)]
+    offsets = [0, *accumulate([len(word) + 1 for word in lowered])]
     tried = 0
-    for figure in [at for at, word in enumerate(words) if word in _SPELLED or _has_figure(word)]:
+    for figure in compress(count(), map(_is_number, words)):
         for start in range(max(tried, figure - _REACH), figure + 1):
             if start < tried or (start < figure and lowered[start] not in _LEADS):
                 continue
@@ -61,8 +62,7 @@ def _values(words: Sequence[str]) -> Iterator[Span]:
                         break
 
 
-def _has_figure(word: str) -> bool:
-    return not word.isalpha() and bool(_FIGURE.search(word))
+_is_number: Callable[[str], bool] = memoised(lambda word: word in _SPELLED or bool(_FIGURE.search(word)), 1 << 16)
 
 
 def _is_plain(words: Sequence[str], value: Span, match: re.Match[str]) -> bool:
