@@ -1,7 +1,8 @@
 """Text before annotation. Offsets count code points, end exclusive."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from operator import attrgetter
 from typing import Any, ClassVar, NamedTuple
 
 PLACE_FIELDS: Mapping[str, type] = {"message": int, "page": int, "sheet": str, "row": int}
@@ -47,6 +48,10 @@ class Passage:
     page: int | None = None
     position: Mapping[str, int | str] = field(default_factory=dict)
 
+    def __reduce__(self) -> tuple[type["Passage"], tuple[Any, ...]]:
+        """Every sentence is sent to a worker, and a frozen dataclass's own way is slow."""
+        return type(self), _values(self)
+
     @property
     def place(self) -> Mapping[str, int | str]:
         """Where to look in the file: those of `PLACE_FIELDS` that it has."""
@@ -56,6 +61,9 @@ class Passage:
         """Whether it goes on with the document that `earlier` is of."""
         same_id = self.doc == earlier.doc and self.source == earlier.source
         return same_id and self.start >= earlier.start + len(earlier.text)
+
+
+_values = attrgetter(*(each.name for each in fields(Passage)))
 
 
 @dataclass(frozen=True, slots=True)
