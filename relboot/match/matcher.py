@@ -139,7 +139,7 @@ class Matcher:
         def find(found: Ints) -> int:
             places = np.zeros(states + len(tables.rules), np.int32)
             room = len(found)
-            scratch = ScanScratch(_room(positions), _room(room, 3), _room(states + 1, 2), places, _room(room, 2))
+            scratch = ScanScratch(_room(positions), _room(room, 4), _room(states + 1, 3), places, _room(room, 2))
             return scan(lattice, self._alphabet, self._automaton, each.root, scratch, found)
 
         candidates = _with_room(len(lattice.entity), WINDOW_TO + 1, find)

@@ -11,12 +11,12 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import caching, event, serialize, types
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler, CompileResult
+from numba.core.compiler import CompileResult
 from numba.core.registry import CPUDispatcher, cpu_target
 
 from relboot.support.cache import read_cached, source_digest, write_cached
 from relboot.support.files import cache_folder
+from relboot.support.kernel_compiler import KernelCompiler, PartCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -24,12 +24,14 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # which otherwise costs more than the matching.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _PACKAGE = Path(__file__).parents[1]
-_SHARED_CONSTANTS = (Path(__file__), _PACKAGE / "text" / "batch.py", _PACKAGE / "compiler" / "tables.py")
+_SHARED_CONSTANTS = (
+    *sorted(Path(__file__).parent.glob("kernel*.py")),
+    _PACKAGE / "text" / "batch.py",
+    _PACKAGE / "compiler" / "tables.py",
+)
 
 # Gives an array's int32 the type of other integers, so that what takes both is compiled once.
 wide = cast(Callable[[Any], int], np.int64)
-# Says that an index is not negative, which spares the code that would count from the end.
-index = cast(Callable[[Any], int], np.uint64)
 
 
 class _FirstRun(event.Listener):  # type: ignore[misc]
@@ -87,26 +89,9 @@ def has_instructions(name: str) -> bool:
 
 def kernel(function: Function) -> Function:
     """Compile to machine code, cached on disk."""
-    dispatcher: Any = numba.njit(nogil=True, **_OPTIONS)(function)
+    dispatcher: Any = numba.njit(nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)(function)
     dispatcher._cache = _CheckedCache(function)
     return cast(Function, dispatcher)
-
-
-class _PartLibrary(JITCodeLibrary):  # type: ignore[misc]
-    """A part runs only inside its kernel, so only the kernel is optimised and turned into machine code."""
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-
-class _PartCompiler(Compiler):  # type: ignore[misc]
-    def compile_extra(self, function: Callable[..., Any]) -> Any:
-        self.state.library = _PartLibrary(self.state.targetctx.codegen(), function.__qualname__)
-        self.state.flags.no_compile = True
-        return super().compile_extra(function)
 
 
 def _widened(kind: Any) -> Any:
@@ -129,7 +114,7 @@ class _Part(CPUDispatcher):  # type: ignore[misc]
 
 def _part(function: Function, **options: bool) -> Function:
     options |= _OPTIONS | {"nopython": True, "no_cpython_wrapper": True}
-    return cast(Function, _Part(function, targetoptions=options, pipeline_class=_PartCompiler))
+    return cast(Function, _Part(function, targetoptions=options, pipeline_class=PartCompiler))
 
 
 def callee(function: Function) -> Function:

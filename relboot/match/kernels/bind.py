@@ -6,6 +6,7 @@ from relboot.match.kernels.lattice import (
     CANDIDATE,
     GAVE_UP,
     IN_SENTENCE,
+    LAST_START,
     MAX_WORK,
     SPANS,
     WINDOW_FROM,
@@ -54,7 +55,7 @@ def _look_around(
         # A look-ahead stands where the match around it has opened the group already.
         at, purpose, opened = base, wide(MATCH_ENDS if behind else ANY_MATCH), wide(OWES if behind else PAID)
         while work < MAX_WORK:
-            task = Task(purpose, rule, entry, look, opened, wide(0), base, limit, at, limit)
+            task = Task(purpose, rule, entry, look, opened, wide(0), base, limit, at, limit if behind else at, limit)
             _, ended, effort = run(machine, predicates, lattice, strings, scratch, task)
             work += effort
             scratch.holds[look, at - base] |= ended >= 0
@@ -88,14 +89,14 @@ def _end_lazy_repeats(
             for paid in range(1 + in_group if is_edge and work < MAX_WORK else 0):
                 row, opened = 2 * number + paid, wide(PAID if paid else OWES)
                 task = Task(
-                    wide(ANY_MATCH), rule, wide(repeat[t.REST_ENTRY]), row, opened, depths, base, limit, at, stop
+                    wide(ANY_MATCH), rule, wide(repeat[t.REST_ENTRY]), row, opened, depths, base, limit, at, at, stop
                 )
                 _, ended, effort = run(machine, predicates, lattice, strings, scratch, task)
                 scratch.rest_matches[paid, at - base], scratch.nearest_ends[row, at - base] = ended >= 0, -1
                 work, has_end = work + effort, has_end or ended >= 0
                 if has_end:
                     entry, inner = wide(repeat[t.TURNS_ENTRY]), wide(repeat[t.DEPTH] + 1)
-                    task = Task(wide(NEAREST_END), rule, entry, row, opened, inner, base, limit, at, stop)
+                    task = Task(wide(NEAREST_END), rule, entry, row, opened, inner, base, limit, at, at, stop)
                     work += run(machine, predicates, lattice, strings, scratch, task)[2]
     return work
 
@@ -120,10 +121,11 @@ def bind(
         earlier = count
         work = _look_around(machine, predicates, lattice, strings, scratch, rule, sentence)
         work += _end_lazy_repeats(machine, predicates, lattice, strings, scratch, candidates[candidate])
-        while at < stop and work < MAX_WORK:
+        while at < stop and at <= candidates[candidate, LAST_START] and work < MAX_WORK:
             thread = ended = -1
             if purpose == ALL_BINDINGS or can_stand(lattice, at, limit):
-                task = Task(purpose, rule, entry, wide(0), wide(OWES), wide(0), base, limit, at, stop)
+                last_start = wide(candidates[candidate, LAST_START]) if purpose == ALL_BINDINGS else at
+                task = Task(purpose, rule, entry, wide(0), wide(OWES), wide(0), base, limit, at, last_start, stop)
                 thread, ended, effort = run(machine, predicates, lattice, strings, scratch, task)
                 work += effort
             while thread >= 0:

@@ -9,13 +9,13 @@ from relboot.compiler import tables as t
 from relboot.match.kernels.hashing import look_up
 from relboot.match.kernels.hits import ANCHOR, HIT_TERM, HIT_TO
 from relboot.match.kernels.units import GROUP_FROM, GROUP_TO, TRAITS, UNIT_TO
-from relboot.support.kernel import index, inlined
+from relboot.support.kernel import inlined
 from relboot.text.batch import ANAPHOR, Ints
 
 Bools = NDArray[np.bool_]
 
 # Columns of `candidates`: where a rule, or a tree, may match.
-IN_SENTENCE, CANDIDATE, WINDOW_FROM, WINDOW_TO = range(4)
+IN_SENTENCE, CANDIDATE, WINDOW_FROM, LAST_START, WINDOW_TO = range(5)
 # Columns of `matches`. From SPANS on, each slot has its first token and the one after its last, or -1 twice.
 # A row whose MATCH_FROM is GAVE_UP says that the rule needed too much work in that sentence.
 SENTENCE, RULE, MATCH_FROM, MATCH_TO, SPANS = range(5)
@@ -58,13 +58,13 @@ def unit_end(lattice: Lattice, token: int) -> int:
 
 @inlined
 def type_symbol(lattice: Lattice, token: int) -> int:
-    symbol: int = lattice.type_symbols[index(lattice.entity[index(token)])]
+    symbol: int = lattice.type_symbols[lattice.entity[token]]
     return symbol
 
 
 @inlined
 def has_type(lattice: Lattice, token: int, symbol: int, or_flag: int) -> bool:
-    return bool(type_symbol(lattice, token) == symbol or lattice.flags[index(token)] & or_flag)
+    return bool(type_symbol(lattice, token) == symbol or lattice.flags[token] & or_flag)
 
 
 @inlined

@@ -20,14 +20,14 @@ from relboot.match.kernels.trie import (
     may_follow,
 )
 from relboot.match.kernels.units import HEAD, UNIT_FROM, UNIT_TO
-from relboot.support.kernel import index, inlined, kernel, wide
+from relboot.support.kernel import inlined, kernel, wide
 from relboot.text.batch import ASIDE, Ints, Spellings, Tokens
 
 # How many tokens in a row a phrase may pass over, and how often the search from one token may do so.
 MAX_GAP = 10
 _MAX_GAPS_TRIED = 1000
 _STACK_DEPTH = 1 << 15
-_KNOWN_STEPS = 1 << 12
+_KNOWN_STEPS = 1 << 14
 
 
 class Lexer(NamedTuple):
@@ -39,7 +39,8 @@ class Lexer(NamedTuple):
 
 
 def lexer_of(trie: Trie, spellings: Spellings) -> Lexer:
-    stack, known = np.empty((_STACK_DEPTH, 4), np.int64), np.full((_KNOWN_STEPS, 2), -1, np.int64)
+    steps = min(1 << len(spellings.prefixes).bit_length(), _KNOWN_STEPS)
+    stack, known = np.empty((_STACK_DEPTH, 4), np.int64), np.full((steps, 2), -1, np.int64)
     return Lexer(trie, spellings, first_nodes_of(trie, spellings), stack, known)
 
 
@@ -63,7 +64,7 @@ def _after_break(lexer: Lexer, node: int, word: int) -> int:
     if not may_follow(lexer.trie, lexer.spellings, node, word):
         return -1
     trie, spellings, known, step = lexer.trie, lexer.spellings, lexer.known, node << 32 | word
-    slot = index(step * 0x2545F4914F6CDD1D >> 40 & _KNOWN_STEPS - 1)
+    slot = step * 0x2545F4914F6CDD1D >> 40 & len(known) - 1
     if known[slot, 0] != step:
         spaced = trie.nodes[node, LINK] & IN_WORD and spellings.prefixes[word] >= 0
         known[slot, 0], known[slot, 1] = (
@@ -125,36 +126,57 @@ def _terms_from(
 
 
 @inlined
+def _needs_walk(level: int, lexer: Lexer, tokens: Tokens, node: int, token: int) -> bool:
+    """Whether a term ends at the node, or might go on otherwise than by the token as a word of its own."""
+    joins = (tokens.start[token] == tokens.end[token - 1]) & (lexer.spellings.prefixes[tokens.word[token]] >= 0)
+    skips = (lexer.trie.nodes[node, LINK] & BREAKS > 0) & ((level >= POST_SP) | (tokens.flags[token] & ASIDE != 0))
+    answer: bool = (lexer.trie.nodes[node, TERM] >= 0) | joins | skips
+    return answer
+
+
+@inlined
+def _are_two(node: int, other: int) -> bool:
+    return (node != other) & (node | other >= 0)
+
+
+@inlined
 def _is_promising(level: int, lexer: Lexer, tokens: Tokens, node: int, token: int) -> bool:
     """Whether a term ends at the node, or could go on with the token. No branches: they would be mispredicted."""
-    at, nodes, spellings = index(token), lexer.trie.nodes[index(node)], lexer.spellings
-    word, lemma = index(tokens.word[at]), index(tokens.lemma[at])
-    touches = tokens.start[at] == tokens.end[index(token - 1)]
-    joins = touches & (spellings.prefixes[word] >= 0)
-    skips = (nodes[LINK] & BREAKS > 0) & ((level >= POST_SP) | (tokens.flags[at] & ASIDE != 0))
-    goes_on = may_follow(lexer.trie, spellings, node, word) | may_follow(lexer.trie, spellings, node, lemma)
-    answer: bool = (nodes[TERM] >= 0) | goes_on | joins | skips
-    return answer
+    goes_on = may_follow(lexer.trie, lexer.spellings, node, tokens.word[token])
+    goes_on |= may_follow(lexer.trie, lexer.spellings, node, tokens.lemma[token])
+    return goes_on | _needs_walk(level, lexer, tokens, node, token)
 
 
 @kernel
 def find_starts(level: int, tokens: Tokens, lexer: Lexer, starts: Ints) -> int:
-    """Lists the tokens at which a term may start. Many begin one, but few get past the next token."""
-    first_nodes, last = lexer.first_nodes, len(tokens.word) - 1
-    begun = count = 0
-    for token in range(last):
-        starts[index(begun)] = token
-        begun += first_nodes[index(tokens.word[token])] & first_nodes[index(tokens.lemma[token])] >= 0
+    """Lists the tokens at which a term may start. Many begin one, but few get past the second token and the third."""
+    first_nodes, word, lemma = lexer.first_nodes, tokens.word, tokens.lemma
+    filtered = max(len(word) - 2, 0)
+    begun = paired = count = 0
+    for token in range(filtered):
+        starts[begun] = token
+        begun += first_nodes[word[token]] & first_nodes[lemma[token]] >= 0
     for place in range(begun):
-        token = starts[index(count)] = starts[place]
-        by_word = wide(first_nodes[index(tokens.word[index(token)])])
-        by_lemma = wide(first_nodes[index(tokens.lemma[index(token)])])
+        token = starts[paired] = wide(starts[place])
+        by_word, by_lemma = wide(first_nodes[word[token]]), wide(first_nodes[lemma[token]])
         promising = _is_promising(level, lexer, tokens, max(by_word, by_lemma), token + 1)
-        if (by_word != by_lemma) & (by_word | by_lemma >= 0):
+        if _are_two(by_word, by_lemma):
             promising |= _is_promising(level, lexer, tokens, min(by_word, by_lemma), token + 1)
-        count += promising
-    starts[count] = last
-    return count + (last >= 0)
+        paired += promising
+    for place in range(paired):
+        token = starts[count] = wide(starts[place])
+        by_word, by_lemma = wide(first_nodes[word[token]]), wide(first_nodes[lemma[token]])
+        node = max(by_word, by_lemma)
+        if _are_two(by_word, by_lemma) | _needs_walk(level, lexer, tokens, node, token + 1):
+            count += 1
+            continue
+        by_word, by_lemma = _after_break(lexer, node, word[token + 1]), _after_break(lexer, node, lemma[token + 1])
+        node = max(by_word, by_lemma, 0)
+        count += _are_two(by_word, by_lemma) | (node > 0) & _is_promising(level, lexer, tokens, node, token + 2)
+    for token in range(filtered, len(word)):
+        starts[count] = token
+        count += 1
+    return count
 
 
 @kernel

@@ -45,6 +45,7 @@ class Task(NamedTuple):
     base: int  # the sentence is base:limit
     limit: int
     start: int
+    last_start: int
     stop: int
 
 

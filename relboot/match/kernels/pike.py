@@ -249,11 +249,10 @@ def run(
     required = machine.rules[task.rule, t.REQUIRED] if task.purpose < ANY_MATCH else 0
     # A veto that binds less removes more, so it is never covered by one that binds more.
     alike = machine.rules[task.rule, t.ARGUMENTS] if machine.rules[task.rule, t.POLICY] == t.VETO else 0
-    anchored = task.purpose in (LONGEST_MATCH, ANY_MATCH, NEAREST_END)
     at = furthest = task.start
     results, ended, used, work = -1, -1, 0, 0
     while True:
-        if (at == task.start or not anchored) and can_stand(lattice, at, task.limit):
+        if at <= task.last_start and can_stand(lattice, at, task.limit):
             _seed(lattice, scratch, task, preference.columns, at, used)
             used += 1
         visited, used, effort = _settle(machine, lattice, scratch, task, preference, at, used)
@@ -287,9 +286,11 @@ def run(
         answered = task.purpose == ANY_MATCH and ended >= 0
         if task.purpose == NEAREST_END:
             answered = scratch.nearest_ends[task.row, task.start - task.base] >= 0
-        if at >= (furthest if anchored else task.stop) or answered or work >= MAX_WORK:
+        if at >= max(furthest, task.last_start) or answered or work >= MAX_WORK:
             break
         at = unit_end(lattice, at)
+        while task.last_start < at < furthest and scratch.arrivals[at - task.base] < 0:
+            at = unit_end(lattice, at)
     for position in range(at - task.base, max(at, furthest) - task.base + 1):
         scratch.arrivals[position] = -1
     return results, ended, work

@@ -11,6 +11,7 @@ from relboot.match.kernels.hits import HIT_FROM, HIT_TERM, HIT_TO
 from relboot.match.kernels.lattice import (
     CANDIDATE,
     IN_SENTENCE,
+    LAST_START,
     WINDOW_FROM,
     WINDOW_TO,
     Lattice,
@@ -18,7 +19,7 @@ from relboot.match.kernels.lattice import (
     unit_end,
 )
 from relboot.match.kernels.units import GROUP_FROM, GROUP_TO, HEAD, PAST_ASIDE, can_open
-from relboot.support.kernel import index, inlined, kernel, wide
+from relboot.support.kernel import inlined, kernel, wide
 from relboot.text.batch import UNSETTLED, Ints
 
 _STAY = -1  # The move over an aside, which changes no state.
@@ -47,8 +48,8 @@ def automaton_of(edges: Ints, accepts: t.Lists) -> Automaton:
 
 class ScanScratch(NamedTuple):
     arrivals: Ints  # by position in the sentence: the first of a linked list in `waiting`
-    waiting: Ints  # state, where its match began, link
-    live: Ints  # state, where its match began
+    waiting: Ints  # state, where its matches began at the earliest and the latest, link
+    live: Ints  # the same, without the link
     places: Ints  # by state, its row in `live`; by rule, after the states, its row in `candidates`
     moves: Ints  # symbol, end
 
@@ -92,17 +93,17 @@ def moves_at(lattice: Lattice, alphabet: Alphabet, at: int, moves: Ints) -> int:
 
 @inlined
 def _gather_live(scratch: ScanScratch, arrival: int) -> int:
-    """Of several arrivals in one state, the one that began first stands for all."""
-    count = 0
+    """Several arrivals in one state become one."""
+    waiting, live, count = scratch.waiting, scratch.live, 0
     while arrival >= 0:
-        state, began = scratch.waiting[arrival, 0], scratch.waiting[arrival, 1]
+        state, first, last = waiting[arrival, 0], waiting[arrival, 1], waiting[arrival, 2]
         place = scratch.places[state]
-        if place < count and scratch.live[place, 0] == state:
-            scratch.live[place, 1] = min(scratch.live[place, 1], began)
+        if place < count and live[place, 0] == state:
+            live[place, 1], live[place, 2] = min(live[place, 1], first), max(live[place, 2], last)
         else:
-            scratch.places[state], scratch.live[count, 0], scratch.live[count, 1] = count, state, began
+            scratch.places[state], live[count, 0], live[count, 1], live[count, 2] = count, state, first, last
             count += 1
-        arrival = scratch.waiting[arrival, 2]
+        arrival = waiting[arrival, 3]
     return count
 
 
@@ -111,18 +112,19 @@ def _is_idle(lattice: Lattice, scratch: ScanScratch, at: int, position: int) -> 
     """No match is under way, and there is no word or entity to start one."""
     head = lattice.groups[at, HEAD] if lattice.level == t.POST_SP else at
     words = lattice.hit_bounds[at + 1] - lattice.hit_bounds[at]
-    unsettled = (lattice.flags[index(at)] | lattice.flags[index(head)]) & UNSETTLED
+    unsettled = (lattice.flags[at] | lattice.flags[head]) & UNSETTLED
     return not (
         words | unsettled | type_symbol(lattice, at) | type_symbol(lattice, head) | (scratch.arrivals[position] + 1)
     )
 
 
 @inlined
-def _wait(scratch: ScanScratch, count: int, state: int, began: int, position: int) -> int:
-    if count < len(scratch.waiting):
-        scratch.waiting[count, 0], scratch.waiting[count, 1] = state, began
-        scratch.waiting[count, 2] = scratch.arrivals[position]
-        scratch.arrivals[position] = count
+def _wait(scratch: ScanScratch, count: int, state: int, place: int, position: int) -> int:
+    """`place` is the live state that it comes from."""
+    waiting = scratch.waiting
+    if count < len(waiting):
+        waiting[count, 0], waiting[count, 1], waiting[count, 2] = state, scratch.live[place, 1], scratch.live[place, 2]
+        waiting[count, 3], scratch.arrivals[position] = scratch.arrivals[position], count
     return count + 1
 
 
@@ -158,27 +160,28 @@ def scan(
                             return FULL
                         row = scratch.places[first_rule + rule] = count
                         found[row, IN_SENTENCE], found[row, CANDIDATE], found[row, WINDOW_FROM] = sentence, rule, at
-                        count += 1
+                        found[row, LAST_START], count = base, count + 1
+                    found[row, LAST_START] = max(found[row, LAST_START], live[place, 2])
                     found[row, WINDOW_FROM], found[row, WINDOW_TO] = min(found[row, WINDOW_FROM], live[place, 1]), at
             if at == limit:
                 break
-            live[lives, 0], live[lives, 1] = root, at
+            live[lives, 0], live[lives, 1], live[lives, 2] = root, at, at
             possible = moves_at(lattice, alphabet, at, moves)
             if lattice.level != t.PRE_NE and lattice.units[at, PAST_ASIDE] > at:
                 possible = _add_move(moves, possible, _STAY, lattice.units[at, PAST_ASIDE])
             if possible > len(moves):
                 return FULL
             for place in range(lives + 1):
-                state, began = live[place, 0], live[place, 1]
+                state = live[place, 0]
                 for move in range(possible):
                     symbol, position = moves[move, 0], moves[move, 1] - base
                     furthest = max(furthest, moves[move, 1])
                     if symbol == _STAY:
-                        waiting = _wait(scratch, waiting, state, began, position)
+                        waiting = _wait(scratch, waiting, state, place, position)
                         continue
                     edge = look_up(automaton.first_edges, state, symbol) if symbol else automaton.any_edges[state]
                     while 0 <= edge < len(edges) and edges[edge, t.SOURCE] == state and edges[edge, t.SYMBOL] == symbol:
-                        waiting = _wait(scratch, waiting, edges[edge, t.TARGET], began, position)
+                        waiting = _wait(scratch, waiting, edges[edge, t.TARGET], place, position)
                         edge += 1
             if waiting > len(scratch.waiting):
                 return FULL

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from relboot.english.spelling import fold
 from relboot.match.kernels.hashing import empty_map, look_up, set_default
-from relboot.support.kernel import index, inlined, kernel, wide
+from relboot.support.kernel import inlined, kernel, wide
 from relboot.text.batch import PREFIX_FACTOR, PREFIX_LENGTH, Ints, Spellings, Vocabulary
 
 # Columns of `Trie.nodes`. Most nodes have one child, which is the next row. LINK has the character that leads there,
@@ -19,20 +19,20 @@ IN_WORD, BREAKS, FORKS = 1, 2, 4
 _BITS = 3
 _SPACE = ord(" ")
 _SPELT_TOGETHER = 20_000  # terms
-_MOST_SEQUELS = 1 << 25
+_MOST_SEQUELS = 1 << 23  # bytes
 
 
 class Trie(NamedTuple):
     nodes: Ints
     forks: Ints
-    sequels: NDArray[np.bool_]  # a filter of the pairs of a break and how the term goes on, which spares most walks
+    sequels: NDArray[np.uint8]  # bits: a filter of the pairs of a break and how the term goes on; it spares most walks
 
 
 def trie_of(terms: Sequence[str], numbers: Ints) -> Trie:
     """Rows of `nodes` that stay untouched cost no memory."""
     parts = [numbers[first : first + _SPELT_TOGETHER] for first in range(0, len(numbers), _SPELT_TOGETHER)]
     size = 1 + sum(len(fold("\n".join(map(terms.__getitem__, part.tolist())))) for part in parts)
-    sequels = np.zeros(min(8 << size.bit_length(), _MOST_SEQUELS), np.bool_)
+    sequels = np.zeros(min(4 << size.bit_length(), _MOST_SEQUELS), np.uint8)
     trie, count = Trie(np.empty((size, 2), np.int32), empty_map(len(numbers)), sequels), 1
     trie.nodes[0] = -1, 0
     for part in parts:
@@ -49,19 +49,19 @@ def first_nodes_of(trie: Trie, spellings: Spellings) -> Ints:
 
 @inlined
 def _sequel_slot(trie: Trie, node: int, prefix: int) -> int:
-    return index((((prefix & 0x7FFFFFFF) + node * 0x9E3779B1) * 0x2545F4914F6CDD1D >> 32) & (len(trie.sequels) - 1))
+    return (((prefix & 0x7FFFFFFF) + node * 0x9E3779B1) * 0x2545F4914F6CDD1D >> 32) & (8 * len(trie.sequels) - 1)
 
 
 @inlined
 def may_follow(trie: Trie, spellings: Spellings, node: int, word: int) -> bool:
     """Whether the word might come after a break at the node."""
-    answer: bool = trie.sequels[_sequel_slot(trie, node, spellings.prefixes[index(word)])]
-    return answer
+    slot = _sequel_slot(trie, node, spellings.prefixes[word])
+    return bool(wide(trie.sequels[slot >> 3]) >> (slot & 7) & 1)
 
 
 @inlined
 def _child(trie: Trie, node: int, point: int) -> int:
-    link = trie.nodes[index(node), LINK]
+    link = trie.nodes[node, LINK]
     if link >> _BITS == point + 1:
         return node + 1
     return look_up(trie.forks, node, point) if link & FORKS else -1
@@ -92,7 +92,8 @@ def _insert(trie: Trie, spellings: Spellings, terms: Ints, count: int) -> int:
                 prefix, first = 0, at + (point == _SPACE)
                 for later in range(first, min(first + PREFIX_LENGTH, stop)):
                     prefix = prefix * PREFIX_FACTOR + points[later]
-                    trie.sequels[_sequel_slot(trie, node, prefix)] = True
+                    slot = _sequel_slot(trie, node, prefix)
+                    trie.sequels[slot >> 3] |= 1 << (slot & 7)
             node = child
         nodes[node, TERM] = terms[number]
     return count
@@ -102,7 +103,7 @@ def _insert(trie: Trie, spellings: Spellings, terms: Ints, count: int) -> int:
 def follow(trie: Trie, spellings: Spellings, node: int, word: int) -> int:
     at, stop = spellings.bounds[word], spellings.bounds[word + 1] - 1
     while node >= 0 and at < stop:
-        node = _child(trie, node, wide(spellings.points[index(at)]))
+        node = _child(trie, node, wide(spellings.points[at]))
         at += 1
     return node
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from relboot.support.kernel import callee, index, kernel, wide
+from relboot.support.kernel import callee, kernel, wide
 from relboot.text.model_input import Span
 from relboot.text.network.affine import Affine
 from relboot.text.network.encoder import layers_named, parameter
@@ -139,7 +139,7 @@ def _best_move(scorer: _Scorer, features: Floats, valid_kinds: int, required_lab
     for unit in range(0, width, LANES):
         one, other = load(scorer.hidden_bias, unit), load(scorer.hidden_bias, width + unit)
         for slot in range(len(scorer.state)):
-            token, at = scorer.state[index(slot)], PIECES * slot * width + unit
+            token, at = scorer.state[slot], PIECES * slot * width + unit
             if token == _NONE:
                 one, other = one + load(scorer.absent, at), other + load(scorer.absent, at + width)
             else:

@@ -40,15 +40,16 @@ class Tally(NamedTuple):
 
     features: Longs  # a table of their names
     by_feature: Floats
-    counted: Longs  # by feature, the last pair that had it; at the end, the pair that is being scored
+    counted: Longs  # by feature, the last pair that had it
+    pair: Longs  # its one item counts the pairs that have been scored
 
 
 @callee
 def _weight(tally: Tally, name: int) -> float:
     feature = look_up(tally.features, name)
-    if feature < 0 or tally.counted[feature] == tally.counted[-1]:
+    if feature < 0 or tally.counted[feature] == tally.pair[0]:
         return 0.0
-    tally.counted[feature] = tally.counted[-1]
+    tally.counted[feature] = tally.pair[0]
     return float(tally.by_feature[feature])
 
 
@@ -231,7 +232,7 @@ def score_pairs(
                 other = reading.order[second]
                 if second == first or not fits[1, text.entity[other + shift]]:
                     continue
-                tally.counted[-1] += 1
+                tally.pair[0] += 1
                 total = _of_pair(text, reading, weights, tally, shift, units, first, second)
                 if total >= least and count < len(pairs):
                     pairs[count, SENTENCE], odds[count] = sentence, total

@@ -80,7 +80,9 @@ class Sieve:
         """Of the pairs that reach the least, as if no result had either argument."""
         sentences, text = sentences_with(view.batch, types), text_of(view)
         fits = np.array([[label in each for label in view.batch.labels] for each in types])
-        tally = odds.Tally(self._features, self._by_feature, np.zeros(len(self._by_feature) + 1, np.int64))
+        tally = odds.Tally(
+            self._features, self._by_feature, np.zeros(len(self._by_feature), np.int64), np.zeros(1, np.int64)
+        )
         arguments, room = (text, reading_for(text), self._weights, tally, sentences, fits), len(text.flags)
         while True:
             pairs, found = np.empty((room, 3), np.int64), np.empty(room)
