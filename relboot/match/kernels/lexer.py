@@ -28,6 +28,7 @@ MAX_GAP = 10
 _MAX_GAPS_TRIED = 1000
 _STACK_DEPTH = 1 << 15
 _KNOWN_STEPS = 1 << 14
+_BLOCK_TOKENS = 4096  # They stay in the processor's cache from one filter to the next.
 
 
 class Lexer(NamedTuple):
@@ -147,23 +148,22 @@ def _is_promising(level: int, lexer: Lexer, tokens: Tokens, node: int, token: in
     return goes_on | _needs_walk(level, lexer, tokens, node, token)
 
 
-@kernel
-def find_starts(level: int, tokens: Tokens, lexer: Lexer, starts: Ints) -> int:
-    """Lists the tokens at which a term may start. Many begin one, but few get past the second token and the third."""
+@inlined
+def _add_starts(level: int, tokens: Tokens, lexer: Lexer, first: int, stop: int, starts: Ints, count: int) -> int:
+    """Many tokens begin a term, but few get past the second token and the third."""
     first_nodes, word, lemma = lexer.first_nodes, tokens.word, tokens.lemma
-    filtered = max(len(word) - 2, 0)
-    begun = paired = count = 0
-    for token in range(filtered):
+    earlier = begun = paired = count
+    for token in range(first, stop):
         starts[begun] = token
         begun += first_nodes[word[token]] & first_nodes[lemma[token]] >= 0
-    for place in range(begun):
+    for place in range(earlier, begun):
         token = starts[paired] = wide(starts[place])
         by_word, by_lemma = wide(first_nodes[word[token]]), wide(first_nodes[lemma[token]])
         promising = _is_promising(level, lexer, tokens, max(by_word, by_lemma), token + 1)
         if _are_two(by_word, by_lemma):
             promising |= _is_promising(level, lexer, tokens, min(by_word, by_lemma), token + 1)
         paired += promising
-    for place in range(paired):
+    for place in range(earlier, paired):
         token = starts[count] = wide(starts[place])
         by_word, by_lemma = wide(first_nodes[word[token]]), wide(first_nodes[lemma[token]])
         node = max(by_word, by_lemma)
@@ -173,7 +173,16 @@ def find_starts(level: int, tokens: Tokens, lexer: Lexer, starts: Ints) -> int:
         by_word, by_lemma = _after_break(lexer, node, word[token + 1]), _after_break(lexer, node, lemma[token + 1])
         node = max(by_word, by_lemma, 0)
         count += _are_two(by_word, by_lemma) | (node > 0) & _is_promising(level, lexer, tokens, node, token + 2)
-    for token in range(filtered, len(word)):
+    return count
+
+
+@kernel
+def find_starts(level: int, tokens: Tokens, lexer: Lexer, starts: Ints) -> int:
+    """Lists the tokens at which a term may start. The last two have too few after them to tell."""
+    filtered, count = max(len(tokens.word) - 2, 0), 0
+    for first in range(0, filtered, _BLOCK_TOKENS):
+        count = _add_starts(level, tokens, lexer, first, min(first + _BLOCK_TOKENS, filtered), starts, count)
+    for token in range(filtered, len(tokens.word)):
         starts[count] = token
         count += 1
     return count
