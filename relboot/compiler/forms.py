@@ -28,7 +28,8 @@ _LONGEST_COPIED = 200
 
 
 def words(terms: Iterable[str]) -> Pattern:
-    listed = Terms(terms)
+    listed = Terms(as_read := tuple(terms))
+    listed.as_read = as_read
     return Unit(Words(listed)) if listed else NEVER
 
 

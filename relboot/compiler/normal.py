@@ -6,7 +6,7 @@ Compiled files store these structures, so a change to them needs a migration in 
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import Literal
 
@@ -36,6 +36,9 @@ class Form(Struct, frozen=True, tag=True, cache_hash=True):
 
 class Terms(frozenset[str]):
     """Literals as `spelling.term` gives them. A type of its own, so that a file stores a long list once."""
+
+    # As they were read, with any repeats. That is also their order in memory, in which a million are quickest to visit.
+    as_read: Sequence[str] = ()
 
 
 class Words(Form, frozen=True):

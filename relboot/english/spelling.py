@@ -6,8 +6,10 @@ import unicodedata
 from relboot.english.typography import plain_text
 
 _PLAIN_MARKS = {"'": "‘’‚‛ʼ′", '"': "“”„‟″", "-": "‐‑"}
-_IDLE_SPACE = re.compile(r"(?<![^\W_]) | (?![^\W_])")
-_IS_PLAIN = re.compile(r"[A-Za-z0-9]++(?:[ .][A-Za-z0-9]++)*+\.?").fullmatch  # as most lines of a long list are
+_IDLE_SPACE = re.compile(r" (?:(?<![^\W_] )|(?![^\W_]))")
+_PLAIN = r"[A-Za-z0-9]++(?:[ .][A-Za-z0-9]++)*+\.?"  # as most lines of a long list are
+_IS_PLAIN = re.compile(_PLAIN).fullmatch
+_PLAIN_LINES = re.compile(rf"((?:{_PLAIN}\r?\n)*+)(.*\n?)")
 _LEADING_DASH = re.compile(r"^[‒–](?=[^\W\d_])")  # "–based": in the text that dash is read as a hyphen.
 _ENTITY_TYPES = {"PERSON": "PER", "GPE": "LOC", "LOCATION": "LOC", "ORGANIZATION": "ORG", "ORGANISATION": "ORG"}
 
@@ -29,6 +31,12 @@ def term(literal: str) -> str:
         return literal.lower()
     literal = _LEADING_DASH.sub("-", literal)
     return _IDLE_SPACE.sub("", " ".join(fold(plain_text(literal) or literal).split()))
+
+
+def terms_of_lines(text: str) -> list[str]:
+    """The `term` of each line that has one, in no particular order."""
+    plain, others = zip(*_PLAIN_LINES.findall(text), strict=True)
+    return [*"".join(plain).lower().splitlines(), *filter(None, map(term, "".join(others).splitlines()))]
 
 
 def entity_type(label: str) -> str:

@@ -173,5 +173,5 @@ def mentions_negation(rule: n.Rule) -> bool:
 
 @lru_cache(maxsize=1 << 12)
 def _words_of(rule: n.Rule) -> frozenset[str]:
-    terms = (term for form in descend(rule.pattern) if isinstance(form, n.Words) for term in form.terms)
-    return frozenset(word for term in terms for word in _WORD.findall(term))
+    lists = ("\n".join(form.terms) for form in descend(rule.pattern) if isinstance(form, n.Words))
+    return frozenset(_WORD.findall("\n".join(lists)))

@@ -4,8 +4,8 @@ import re
 from collections.abc import Container, Iterator, Sequence
 from functools import cache
 
-from lark import Lark
-from lark.lexer import PatternStr
+from lark import Lark, Token
+from lark.lexer import Lexer, PatternStr
 
 from relboot.diagnostics import Source, Span
 from relboot.support.files import shipped
@@ -15,10 +15,22 @@ PATTERN_KEYWORDS = {"_", "ahead", "behind", "never", "file"}
 _IN_A_PATH = {"STRING", "NAME", "VBAR", "MORETHAN", "TILDE", "STAR", "PLUS", "QUESTION"}
 
 
+class _NoLexer(Lexer):
+    """`scan` feeds the parser. Lark's own lexer would compare all terminals at every start."""
+
+    def __init__(self, _: object) -> None:
+        pass
+
+    def lex(self, *_: object) -> Iterator[Token]:
+        return iter(())
+
+
 def load_grammar(strict: bool = False) -> Lark:
     text = (shipped("grammar") / "rspec.lark").read_text(encoding="utf-8")
     starts = ["statement", "query", "signature"]
-    return Lark(text, parser="lalr", lexer="basic", start=starts, transformer=Builder(), strict=strict)
+    return Lark(
+        text, parser="lalr", lexer="basic" if strict else _NoLexer, start=starts, transformer=Builder(), strict=strict
+    )
 
 
 @cache

@@ -91,6 +91,7 @@ class Links(NamedTuple):
 
 
 PREFIX_LENGTH, PREFIX_FACTOR = 5, 0x01000193
+_IS_ALPHANUMERIC = np.array([chr(point).isalnum() for point in range(256)])
 _SIGN = -(1 << 31)
 
 
@@ -101,6 +102,15 @@ class Spellings(NamedTuple):
     points: Ints
     alphanumeric: NDArray[np.bool_]  # by point
     prefixes: Ints  # by word: a hash of its first points; negative unless it begins with a letter or a digit
+
+
+def code_points(lines: str) -> tuple[Ints, Ints, NDArray[np.bool_]]:
+    """The first three parts of their `Spellings`."""
+    points = np.frombuffer(bytearray(f"\n{lines}\n" if lines else "\n", "utf-32-le", "surrogatepass"), np.int32)
+    alphanumeric = _IS_ALPHANUMERIC.take(points, mode="clip")
+    others = np.flatnonzero(points >= len(_IS_ALPHANUMERIC))
+    alphanumeric[others] = np.strings.isalnum(points[others].view("<U1"))
+    return (np.flatnonzero(points == ord("\n")) + 1).astype(np.int32), points, alphanumeric
 
 
 class Numbering(dict[str, int]):
@@ -133,10 +143,7 @@ class Vocabulary:
 
     @cached_property
     def spellings(self) -> Spellings:
-        joined = fold("\n".join(["", *self.strings, ""])).encode("utf-32-le", "surrogatepass")
-        points = np.frombuffer(bytearray(joined), np.int32)
-        bounds = (np.flatnonzero(points == ord("\n")) + 1).astype(np.int32)
-        alphanumeric = np.strings.isalnum(points.view("<U1"))
+        bounds, points, alphanumeric = code_points(fold("\n".join(self.strings)))
         starts, ends = bounds[:-1], bounds[1:] - 1
         prefixes = np.zeros(len(starts), np.int32)
         for at in (starts + offset for offset in range(PREFIX_LENGTH)):

@@ -19,7 +19,7 @@ from relboot.compiler.front.scope import Place, Resolved, Scope, Usage, Use
 from relboot.compiler.normal import MAX_DEPTH, MAX_REPEAT, MAX_SIZE
 from relboot.compiler.walk import capture_names, has_lazy_repeat, least_width
 from relboot.diagnostics import Log, Note, Span
-from relboot.english.spelling import entity_type, term
+from relboot.english.spelling import entity_type, term, terms_of_lines
 from relboot.support.errors import RelbootError
 from relboot.syntax import ast
 
@@ -88,11 +88,11 @@ class Normaliser:
         location = Location.of(node.path, node.span.source)
         if location.path not in self._word_files:
             try:
-                lines = self._loader.read_text(location).splitlines()
+                terms = terms_of_lines(self._loader.read_text(location))
             except RelbootError as error:
                 report_unreadable(self._log, location, error, node.span)
                 return None
-            self._word_files[location.path] = forms.words(filter(None, map(term, lines)))
+            self._word_files[location.path] = forms.words(terms)
             if self._word_files[location.path] == forms.NEVER:
                 scope.warn("never-matches", f"`{location.name}` has no entries", node.span)
         return self._word_files[location.path]

@@ -1,8 +1,8 @@
 """The alphabet of the scan: any unit, an entity type, a term, or a long word list."""
 
-from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cache
+from itertools import compress, count, filterfalse
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from relboot.text.batch import Ints
 
 # A list this short becomes one edge a term, which lets rules with overlapping lists share states.
 _SPELT_OUT = 8
-_SEARCH_COST = 16  # of finding one term among all, beside that of testing one
+_LONGEST_SORTED = 10_000
 
 
 class Symbols:
@@ -25,7 +25,13 @@ class Symbols:
             for entity_type in sorted(need.entity_types):
                 predicates.type_symbol(entity_type)
         self._predicates = predicates
-        self.terms = sorted(frozenset[str]().union(*predicates.word_lists))
+        # One list may have a million terms. Those that are in no other come last, and are neither sorted nor indexed.
+        longest = max(predicates.word_lists, key=len, default=frozenset[str]())
+        self._long = longest if len(longest) > _LONGEST_SORTED else frozenset[str]()
+        indexed = frozenset[str]().union(*(terms for terms in predicates.word_lists if terms is not self._long))
+        self._places = {term: place for place, term in enumerate(sorted(indexed))}
+        rest = getattr(self._long, "as_read", ()) or self._long
+        self.terms = [*self._places, *filterfalse(indexed.__contains__, rest)]
         self._first_term = 1 + len(predicates.entity_types)
         self._first_list = self._first_term + len(self.terms)
         self.count = self._first_list + len(predicates.word_lists)
@@ -36,10 +42,12 @@ class Symbols:
 
     def _numbers(self, terms: frozenset[str]) -> Ints:
         """Of those that have one, in order."""
-        if len(terms) > len(self.terms) // _SEARCH_COST:
-            return np.flatnonzero(np.fromiter(map(terms.__contains__, self.terms), np.bool_)).astype(np.int32)
-        places = ((bisect_left(self.terms, term), term) for term in terms)
-        return np.array(sorted(at for at, term in places if self.terms[at : at + 1] == [term]), np.int32)
+        if terms is self._long:
+            shared = sorted(self._places[term] for term in self._places if term in terms)
+            return np.append(np.array(shared, np.int32), np.arange(len(self._places), len(self.terms), dtype=np.int32))
+        if any(term in self._long and term not in self._places for term in terms):
+            return np.fromiter(compress(count(), map(terms.__contains__, self.terms)), np.int32)
+        return np.array(sorted(self._places[term] for term in terms if term in self._places), np.int32)
 
     def of(self, need: Need | None) -> list[int]:
         if need is None:

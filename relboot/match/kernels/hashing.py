@@ -6,12 +6,14 @@ from relboot.support.kernel import inlined, kernel
 from relboot.text.batch import Ints
 
 _FIRST, _SECOND, _VALUE = range(3)
+_MOST_SPARSE = 1 << 14  # entries
 _MIX_FIRST, _MIX_SECOND = -0x61C8864680B583EB, 0x2545F4914F6CDD1D
 
 
 def empty_map(entries: int) -> Ints:
-    """At most a quarter full, since most look-ups miss and a miss ends only at an empty slot."""
-    return np.full((1 << (4 * entries + 1).bit_length(), 3), -1, np.int32)
+    """Most look-ups miss, and a miss ends only at an empty slot. So it is a quarter full, or half if large."""
+    slots = 2 * entries + 2 * min(entries, _MOST_SPARSE) + 1
+    return np.full((1 << slots.bit_length(), 3), -1, np.int32)
 
 
 def map_of(first: Ints, second: Ints) -> Ints:

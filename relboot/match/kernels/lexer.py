@@ -10,14 +10,14 @@ from relboot.match.kernels import FULL
 from relboot.match.kernels.hits import HIT_FROM, SKIPPABLE_REACH, add_group_hits, add_hit, add_node_hits
 from relboot.match.kernels.trie import (
     BREAKS,
+    ENDS,
     IN_WORD,
-    LINK,
-    TERM,
     Trie,
     after_space,
     first_nodes_of,
     follow,
     may_follow,
+    term_at,
 )
 from relboot.match.kernels.units import HEAD, UNIT_FROM, UNIT_TO
 from relboot.support.kernel import inlined, kernel, wide
@@ -67,7 +67,7 @@ def _after_break(lexer: Lexer, node: int, word: int) -> int:
     trie, spellings, known, step = lexer.trie, lexer.spellings, lexer.known, node << 32 | word
     slot = step * 0x2545F4914F6CDD1D >> 40 & len(known) - 1
     if known[slot, 0] != step:
-        spaced = trie.nodes[node, LINK] & IN_WORD and spellings.prefixes[word] >= 0
+        spaced = trie.nodes[node] & IN_WORD and spellings.prefixes[word] >= 0
         known[slot, 0], known[slot, 1] = (
             step,
             follow(trie, spellings, after_space(trie, node) if spaced else node, word),
@@ -85,7 +85,7 @@ def _read_token(lexer: Lexer, tokens: Tokens, depth: int, node: int, token: int,
     depth = _push(lexer, depth, -1 if by_lemma == by_word else by_lemma, token + 1, skipped, lemma)
     # One typed word may be several tokens ("cannot"). They go by their own forms, which the prefilter relies on.
     touches = tokens.start[token] == tokens.end[token - 1] and previous == tokens.word[token - 1]
-    if touches and lexer.spellings.prefixes[word] >= 0 and lexer.trie.nodes[node, LINK] & IN_WORD:
+    if touches and lexer.spellings.prefixes[word] >= 0 and lexer.trie.nodes[node] & IN_WORD:
         depth = _push(lexer, depth, follow(lexer.trie, lexer.spellings, node, word), token + 1, skipped, word)
     return depth
 
@@ -103,9 +103,9 @@ def _terms_from(
     while depth:
         depth -= 1
         node, stop, skipped, previous = stack[depth, 0], stack[depth, 1], stack[depth, 2], stack[depth, 3]
-        term = wide(nodes[node, TERM])
         at_edge = level == PRE_NE or units[stop - 1, UNIT_TO] == stop
-        if term >= 0 and at_edge:
+        if nodes[node] & ENDS and at_edge:
+            term = term_at(lexer.trie, node)
             if level <= POST_NE:
                 count = add_hit(hits, count, (first, stop, term, first, first, stop, wide(0)))
             elif level == POST_SP:
@@ -115,7 +115,7 @@ def _terms_from(
         token = stop
         while token < limit:
             depth = _read_token(lexer, tokens, depth, node, token, skipped, previous)
-            if not (at_edge and nodes[node, LINK] & BREAKS and _may_pass_over(level, tokens.flags, groups, token)):
+            if not (at_edge and nodes[node] & BREAKS and _may_pass_over(level, tokens.flags, groups, token)):
                 break
             end = wide(units[token, UNIT_TO])
             gaps_tried += 1
@@ -130,8 +130,8 @@ def _terms_from(
 def _needs_walk(level: int, lexer: Lexer, tokens: Tokens, node: int, token: int) -> bool:
     """Whether a term ends at the node, or might go on otherwise than by the token as a word of its own."""
     joins = (tokens.start[token] == tokens.end[token - 1]) & (lexer.spellings.prefixes[tokens.word[token]] >= 0)
-    skips = (lexer.trie.nodes[node, LINK] & BREAKS > 0) & ((level >= POST_SP) | (tokens.flags[token] & ASIDE != 0))
-    answer: bool = (lexer.trie.nodes[node, TERM] >= 0) | joins | skips
+    skips = (lexer.trie.nodes[node] & BREAKS > 0) & ((level >= POST_SP) | (tokens.flags[token] & ASIDE != 0))
+    answer: bool = (lexer.trie.nodes[node] & ENDS > 0) | joins | skips
     return answer
 
 

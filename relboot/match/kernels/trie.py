@@ -9,14 +9,15 @@ from numpy.typing import NDArray
 from relboot.english.spelling import fold
 from relboot.match.kernels.hashing import empty_map, look_up, set_default
 from relboot.support.kernel import inlined, kernel, wide
-from relboot.text.batch import PREFIX_FACTOR, PREFIX_LENGTH, Ints, Spellings, Vocabulary
+from relboot.text.batch import PREFIX_FACTOR, PREFIX_LENGTH, Ints, Spellings, code_points
 
-# Columns of `Trie.nodes`. Most nodes have one child, which is the next row. LINK has the character that leads there,
-# plus one, above these bits: IN_WORD says that the node's own character is a letter or a digit. Where a term BREAKS, it
-# can go on with a new token, whatever lies between. A node that FORKS has other children, in `Trie.forks`.
-TERM, LINK = range(2)
-IN_WORD, BREAKS, FORKS = 1, 2, 4
-_BITS = 3
+# Most nodes have one child, which is the next node. A node holds the character that leads there, plus one, above these
+# bits: IN_WORD says that its own character is a letter or a digit. Where a term BREAKS, it can go on with a new token,
+# whatever lies between. A node that FORKS has other children, in `Trie.forks`. If a term ENDS at a node, its number is
+# inverted in the character's place, or in `Trie.forks` if that place is taken.
+IN_WORD, BREAKS, FORKS, ENDS = 1, 2, 4, 8
+_BITS = 4
+_TERM = -1  # stands for a character in `Trie.forks`
 _SPACE = ord(" ")
 _SPELT_TOGETHER = 20_000  # terms
 _MOST_SEQUELS = 1 << 23  # bytes
@@ -29,14 +30,15 @@ class Trie(NamedTuple):
 
 
 def trie_of(terms: Sequence[str], numbers: Ints) -> Trie:
-    """Rows of `nodes` that stay untouched cost no memory."""
+    """Nodes that stay untouched cost no memory."""
     parts = [numbers[first : first + _SPELT_TOGETHER] for first in range(0, len(numbers), _SPELT_TOGETHER)]
-    size = 1 + sum(len(fold("\n".join(map(terms.__getitem__, part.tolist())))) for part in parts)
+    texts = [fold("\n".join(map(terms.__getitem__, part.tolist()))) for part in parts]
+    size = 1 + sum(map(len, texts))
     sequels = np.zeros(min(4 << size.bit_length(), _MOST_SEQUELS), np.uint8)
-    trie, count = Trie(np.empty((size, 2), np.int32), empty_map(len(numbers)), sequels), 1
-    trie.nodes[0] = -1, 0
-    for part in parts:
-        count = _insert(trie, Vocabulary([*map(terms.__getitem__, part.tolist())]).spellings, part, count)
+    trie, count = Trie(np.empty(size, np.int32), empty_map(len(numbers)), sequels), 1
+    trie.nodes[0] = 0
+    for part, text in zip(parts, texts, strict=True):
+        count = _insert(trie, *code_points(text), part, count)
     return trie
 
 
@@ -61,10 +63,16 @@ def may_follow(trie: Trie, spellings: Spellings, node: int, word: int) -> bool:
 
 @inlined
 def _child(trie: Trie, node: int, point: int) -> int:
-    link = trie.nodes[node, LINK]
+    link = trie.nodes[node]
     if link >> _BITS == point + 1:
         return node + 1
     return look_up(trie.forks, node, point) if link & FORKS else -1
+
+
+@inlined
+def term_at(trie: Trie, node: int) -> int:
+    """Of a node at which one ENDS."""
+    return ~(wide(trie.nodes[node]) >> _BITS) if trie.nodes[node] < 0 else look_up(trie.forks, node, _TERM)
 
 
 @inlined
@@ -73,9 +81,9 @@ def after_space(trie: Trie, node: int) -> int:
 
 
 @kernel
-def _insert(trie: Trie, spellings: Spellings, terms: Ints, count: int) -> int:
+def _insert(trie: Trie, bounds: Ints, points: Ints, alphanumeric: NDArray[np.bool_], terms: Ints, count: int) -> int:
     """Gives the new count of nodes."""
-    nodes, bounds, points, alphanumeric = trie.nodes, spellings.bounds, spellings.points, spellings.alphanumeric
+    nodes = trie.nodes
     for number in range(len(terms)):
         node, stop = wide(0), bounds[number + 1] - 1
         for at in range(bounds[number], stop):
@@ -83,19 +91,25 @@ def _insert(trie: Trie, spellings: Spellings, terms: Ints, count: int) -> int:
             child = _child(trie, node, point)
             if child < 0:
                 child, count = count, count + 1
-                nodes[child, TERM], nodes[child, LINK] = -1, IN_WORD * alphanumeric[at]
-                nodes[node, LINK] |= (point + 1) << _BITS if child == node + 1 else FORKS
-                if child != node + 1:
+                nodes[child] = IN_WORD * alphanumeric[at]
+                if child == node + 1 and nodes[node] >= 0:
+                    nodes[node] |= (point + 1) << _BITS
+                else:
+                    nodes[node] |= FORKS
                     set_default(trie.forks, node, point, child)
             if points[at - 1] != _SPACE and not (alphanumeric[at] and alphanumeric[at - 1]):
-                nodes[node, LINK] |= BREAKS
+                nodes[node] |= BREAKS
                 prefix, first = 0, at + (point == _SPACE)
                 for later in range(first, min(first + PREFIX_LENGTH, stop)):
                     prefix = prefix * PREFIX_FACTOR + points[later]
                     slot = _sequel_slot(trie, node, prefix)
                     trie.sequels[slot >> 3] |= 1 << (slot & 7)
             node = child
-        nodes[node, TERM] = terms[number]
+        if nodes[node] >> _BITS == 0:
+            nodes[node] |= ~terms[number] << _BITS
+        elif not nodes[node] & ENDS:
+            set_default(trie.forks, node, _TERM, terms[number])
+        nodes[node] |= ENDS
     return count
 
 
