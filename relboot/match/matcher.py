@@ -28,7 +28,7 @@ from relboot.match.kernels.lattice import (
     PredicateTables,
     Strings,
 )
-from relboot.match.kernels.lexer import find_starts, find_terms, index_hits, lexer_of
+from relboot.match.kernels.lexer import find_terms, index_hits, lexer_of
 from relboot.match.kernels.machine import MAX_THREADS, Machine, PikeScratch
 from relboot.match.kernels.scan import Alphabet, ScanScratch, automaton_of, scan, scan_for_trees
 from relboot.match.kernels.threads import CAPTURES
@@ -119,10 +119,8 @@ class Matcher:
         units = view.units if level >= t.POST_NE or self._tables.entity_types else _room(0, 0)
         groups = view.groups if level >= t.POST_SP else _room(0, 0)
         lexer = lexer_of(trie, batch.words.spellings)
-        starts = _room(size + 1)
-        starts = starts[: find_starts(level, batch.tokens, lexer, starts)]
-        find = partial(find_terms, level, batch.bounds, batch.tokens, units, groups, lexer, starts)
-        hits, hit_bounds = _with_room(3 * len(starts), HIT_WIDTH, find), np.zeros(size + 1, np.int32)
+        find = partial(find_terms, level, batch.bounds, batch.tokens, units, groups, lexer)
+        hits, hit_bounds = _with_room(size, HIT_WIDTH, find), np.zeros(size + 1, np.int32)
         index_hits(hits, hit_bounds)
         types = np.array([self._type_symbols.get(label, 0) for label in batch.labels], np.int32)
         entity, flags = batch.tokens.entity, batch.tokens.flags

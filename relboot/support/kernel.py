@@ -16,7 +16,7 @@ from numba.core.registry import CPUDispatcher, cpu_target
 
 from relboot.support.cache import read_cached, source_digest, write_cached
 from relboot.support.files import cache_folder
-from relboot.support.kernel_compiler import KernelCompiler, PartCompiler
+from relboot.support.kernel_compiler import Bundle, KernelCompiler, PartCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -95,6 +95,8 @@ def kernel(function: Function) -> Function:
 
 
 def _widened(kind: Any) -> Any:
+    if isinstance(kind, types.BaseNamedTuple):
+        return Bundle(kind.types, kind.instance_class)
     if isinstance(kind, types.BaseAnonymousTuple):
         return types.Tuple([*map(_widened, kind)])
     return types.int64 if isinstance(kind, types.Integer) and kind.signed else types.unliteral(kind)

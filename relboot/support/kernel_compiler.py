@@ -14,6 +14,8 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import CompilerBase
 from numba.core.compiler_machinery import PassManager, register_pass
 from numba.core.lowering import Lower
+from numba.core.typeconv import Conversion
+from numba.extending import lower_cast, models, register_model
 
 
 class _Lower(Lower):  # type: ignore[misc]
@@ -75,6 +77,29 @@ class _Lower(Lower):  # type: ignore[misc]
 class _Lowering(typed_passes.NativeLowering):  # type: ignore[misc]
     _name = "relboot_lowering"
     lowering_class = _Lower
+
+
+class Bundle(types.NamedTuple):  # type: ignore[misc]
+    """A named tuple that a part takes as one argument. numba would take it apart into hundreds, at every call."""
+
+    def can_convert_from(self, _: Any, other: Any) -> Any:
+        return Conversion.safe if getattr(other, "instance_class", None) is self.instance_class else None
+
+
+@register_model(Bundle)
+class _BundleModel(models.TupleModel):  # type: ignore[misc]
+    def get_argument_type(self) -> Any:
+        return self.get_value_type()
+
+    def as_argument(self, _: Any, value: Any) -> Any:
+        return value
+
+    from_argument = as_argument
+
+
+@lower_cast(types.BaseNamedTuple, Bundle)  # type: ignore[untyped-decorator]
+def _bundle(context: Any, builder: Any, _: Any, kind: Bundle, value: Any) -> Any:
+    return context.make_tuple(builder, kind, cgutils.unpack_tuple(builder, value))
 
 
 class _Typing:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from itertools import product
+from unittest.mock import patch
 
 import generated
 import marked
@@ -11,6 +12,7 @@ from hypothesis import given, note, settings
 from hypothesis import strategies as st
 
 from relboot.compiler.front.compilation import compile_text
+from relboot.compiler.lower import symbols
 from relboot.compiler.lower.lowering import lower
 from relboot.runtime.engine import Engine
 from relboot.runtime.pipeline import Pipeline
@@ -51,6 +53,16 @@ def test_the_matcher_means_what_the_naive_one_means(annotator, level, data):
     for (number, text), (rule, (pattern, longest)) in product(enumerate(texts), enumerate(rules)):
         expected = naive.bindings(naive.plain(batch, number), level, pattern, generated.TYPES, longest)
         assert naive.uncovered(found[number, rule]) == naive.uncovered(expected), f"r{rule} in: {text}"
+
+
+@LEVELS
+@settings(max_examples=15)
+@given(data=st.data())
+def test_a_list_that_is_too_long_to_sort_matches_as_any_other(annotator, level, data):
+    _, rule_set, texts = draw_case(data, level)
+    batch, expected = marked.annotate(annotator, texts), lower(rule_set)
+    with patch.object(symbols, "_LONGEST_SORTED", 0):
+        assert observed(lower(rule_set), batch) == observed(expected, batch)
 
 
 @LEVELS

@@ -16,6 +16,7 @@ from relboot.match.kernels.trie import (
     after_space,
     first_nodes_of,
     follow,
+    has_children,
     may_follow,
     term_at,
 )
@@ -35,6 +36,7 @@ class Lexer(NamedTuple):
     trie: Trie
     spellings: Spellings
     first_nodes: Ints
+    starts: Ints  # of one block
     stack: NDArray[np.int64]  # partial terms: the trie node, the next token, the tokens passed over, the last word
     known: NDArray[np.int64]  # lately taken steps: a node and a word, and the node that they lead to
 
@@ -42,7 +44,7 @@ class Lexer(NamedTuple):
 def lexer_of(trie: Trie, spellings: Spellings) -> Lexer:
     steps = min(1 << len(spellings.prefixes).bit_length(), _KNOWN_STEPS)
     stack, known = np.empty((_STACK_DEPTH, 4), np.int64), np.full((steps, 2), -1, np.int64)
-    return Lexer(trie, spellings, first_nodes_of(trie, spellings), stack, known)
+    return Lexer(trie, spellings, first_nodes_of(trie, spellings), np.empty(_BLOCK_TOKENS, np.int32), stack, known)
 
 
 @inlined
@@ -112,7 +114,7 @@ def _terms_from(
                 count = add_group_hits(hits, count, tokens.flags, units, groups, term, first, stop, skipped)
             else:
                 count = add_node_hits(hits, count, tokens, units, groups, term, first, stop, skipped)
-        token = stop
+        token = stop if has_children(lexer.trie, node) else limit
         while token < limit:
             depth = _read_token(lexer, tokens, depth, node, token, skipped, previous)
             if not (at_edge and nodes[node] & BREAKS and _may_pass_over(level, tokens.flags, groups, token)):
@@ -149,21 +151,22 @@ def _is_promising(level: int, lexer: Lexer, tokens: Tokens, node: int, token: in
 
 
 @inlined
-def _add_starts(level: int, tokens: Tokens, lexer: Lexer, first: int, stop: int, starts: Ints, count: int) -> int:
-    """Many tokens begin a term, but few get past the second token and the third."""
-    first_nodes, word, lemma = lexer.first_nodes, tokens.word, tokens.lemma
-    earlier = begun = paired = count
-    for token in range(first, stop):
+def _find_starts(level: int, tokens: Tokens, lexer: Lexer, first: int, stop: int) -> int:
+    """Lists the tokens at which a term may start. Many begin one, but few get past the second token and the third."""
+    first_nodes, starts, word, lemma = lexer.first_nodes, lexer.starts, tokens.word, tokens.lemma
+    filtered = max(min(stop, len(word) - 2), first)  # The last two have too few after them to tell.
+    begun = paired = count = 0
+    for token in range(first, filtered):
         starts[begun] = token
         begun += first_nodes[word[token]] & first_nodes[lemma[token]] >= 0
-    for place in range(earlier, begun):
+    for place in range(begun):
         token = starts[paired] = wide(starts[place])
         by_word, by_lemma = wide(first_nodes[word[token]]), wide(first_nodes[lemma[token]])
         promising = _is_promising(level, lexer, tokens, max(by_word, by_lemma), token + 1)
         if _are_two(by_word, by_lemma):
             promising |= _is_promising(level, lexer, tokens, min(by_word, by_lemma), token + 1)
         paired += promising
-    for place in range(earlier, paired):
+    for place in range(paired):
         token = starts[count] = wide(starts[place])
         by_word, by_lemma = wide(first_nodes[word[token]]), wide(first_nodes[lemma[token]])
         node = max(by_word, by_lemma)
@@ -173,34 +176,24 @@ def _add_starts(level: int, tokens: Tokens, lexer: Lexer, first: int, stop: int,
         by_word, by_lemma = _after_break(lexer, node, word[token + 1]), _after_break(lexer, node, lemma[token + 1])
         node = max(by_word, by_lemma, 0)
         count += _are_two(by_word, by_lemma) | (node > 0) & _is_promising(level, lexer, tokens, node, token + 2)
-    return count
-
-
-@kernel
-def find_starts(level: int, tokens: Tokens, lexer: Lexer, starts: Ints) -> int:
-    """Lists the tokens at which a term may start. The last two have too few after them to tell."""
-    filtered, count = max(len(tokens.word) - 2, 0), 0
-    for first in range(0, filtered, _BLOCK_TOKENS):
-        count = _add_starts(level, tokens, lexer, first, min(first + _BLOCK_TOKENS, filtered), starts, count)
-    for token in range(filtered, len(tokens.word)):
+    for token in range(filtered, stop):
         starts[count] = token
         count += 1
     return count
 
 
 @kernel
-def find_terms(
-    level: int, bounds: Ints, tokens: Tokens, units: Ints, groups: Ints, lexer: Lexer, starts: Ints, hits: Ints
-) -> int:
+def find_terms(level: int, bounds: Ints, tokens: Tokens, units: Ints, groups: Ints, lexer: Lexer, hits: Ints) -> int:
     count = sentence = 0
-    for place in range(len(starts)):
-        first = wide(starts[place])
-        while bounds[sentence + 1] <= first:
-            sentence += 1
-        if level == PRE_NE or units[first, UNIT_FROM] == first:
-            count = _terms_from(level, lexer, tokens, units, groups, first, wide(bounds[sentence + 1]), hits, count)
-            if count > len(hits):
-                return FULL
+    for block in range(0, len(tokens.word), _BLOCK_TOKENS):
+        for place in range(_find_starts(level, tokens, lexer, block, min(block + _BLOCK_TOKENS, len(tokens.word)))):
+            first = wide(lexer.starts[place])
+            while bounds[sentence + 1] <= first:
+                sentence += 1
+            if level == PRE_NE or units[first, UNIT_FROM] == first:
+                count = _terms_from(level, lexer, tokens, units, groups, first, bounds[sentence + 1], hits, count)
+                if count > len(hits):
+                    return FULL
     return count
 
 

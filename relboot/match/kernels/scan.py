@@ -14,6 +14,7 @@ from relboot.match.kernels.lattice import (
     LAST_START,
     WINDOW_FROM,
     WINDOW_TO,
+    Bools,
     Lattice,
     type_symbol,
     unit_end,
@@ -36,6 +37,7 @@ class Automaton(NamedTuple):
     first_edges: Ints  # by state and symbol
     any_edges: Ints  # by state: the same for ANY_SYMBOL, which is asked at every step
     accepts: t.Lists
+    goes_on: Bools  # by state: whether it has an edge
 
 
 def automaton_of(edges: Ints, accepts: t.Lists) -> Automaton:
@@ -43,7 +45,8 @@ def automaton_of(edges: Ints, accepts: t.Lists) -> Automaton:
     rows = np.flatnonzero(edges[:, t.SYMBOL] == t.ANY_SYMBOL)
     states, firsts = np.unique(edges[rows, t.SOURCE], return_index=True)
     any_edges[states] = rows[firsts]
-    return Automaton(edges, map_of(edges[:, t.SOURCE], edges[:, t.SYMBOL]), any_edges, accepts)
+    goes_on = np.bincount(edges[:, t.SOURCE], minlength=len(any_edges)) > 0
+    return Automaton(edges, map_of(edges[:, t.SOURCE], edges[:, t.SYMBOL]), any_edges, accepts, goes_on)
 
 
 class ScanScratch(NamedTuple):
@@ -128,13 +131,34 @@ def _wait(scratch: ScanScratch, count: int, state: int, place: int, position: in
     return count + 1
 
 
+@inlined
+def _accept(
+    accepts: t.Lists, scratch: ScanScratch, state: int, place: int, sentence: int, end: int, found: Ints, count: int
+) -> int:
+    """Widens the windows of the state's rules. `place` is the live state that it comes from."""
+    first, last = scratch.live[place, 1], scratch.live[place, 2]
+    for item in range(accepts.bounds[state], accepts.bounds[state + 1]):
+        rule = accepts.items[item]
+        row = wide(scratch.places[len(accepts.bounds) - 1 + rule])
+        if count >= len(found):
+            return count + 1
+        if row >= count or found[row, IN_SENTENCE] != sentence or found[row, CANDIDATE] != rule:
+            row = scratch.places[len(accepts.bounds) - 1 + rule] = count
+            found[row, IN_SENTENCE], found[row, CANDIDATE] = sentence, rule
+            found[row, WINDOW_FROM], found[row, LAST_START], found[row, WINDOW_TO] = first, last, end
+            count += 1
+        found[row, WINDOW_FROM] = min(found[row, WINDOW_FROM], first)
+        found[row, LAST_START] = max(found[row, LAST_START], last)
+        found[row, WINDOW_TO] = max(found[row, WINDOW_TO], end)
+    return count
+
+
 @kernel
 def scan(
     lattice: Lattice, alphabet: Alphabet, automaton: Automaton, root: int, scratch: ScanScratch, found: Ints
 ) -> int:
     """One candidate for each sentence and rule, whose window holds all the rule's matches."""
     edges, accepts, live, moves = automaton.edges, automaton.accepts, scratch.live, scratch.moves
-    first_rule = len(accepts.bounds) - 1
     count, needs_term = 0, automaton.any_edges[root] < 0 and alphabet.first_term == t.ANY_SYMBOL + 1
     for sentence in range(len(lattice.bounds) - 1):
         base, limit = wide(lattice.bounds[sentence]), wide(lattice.bounds[sentence + 1])
@@ -150,21 +174,9 @@ def scan(
                 at = wide(lattice.hits[lattice.hit_bounds[at], HIT_FROM])
             while automaton.any_edges[root] < 0 and at < limit and _is_idle(lattice, scratch, at, at - base):
                 at = unit_end(lattice, at)
-            lives = _gather_live(scratch, scratch.arrivals[at - base])
-            for place in range(lives):
-                for item in range(accepts.bounds[live[place, 0]], accepts.bounds[live[place, 0] + 1]):
-                    rule = accepts.items[item]
-                    row = wide(scratch.places[first_rule + rule])
-                    if row >= count or found[row, IN_SENTENCE] != sentence or found[row, CANDIDATE] != rule:
-                        if count == len(found):
-                            return FULL
-                        row = scratch.places[first_rule + rule] = count
-                        found[row, IN_SENTENCE], found[row, CANDIDATE], found[row, WINDOW_FROM] = sentence, rule, at
-                        found[row, LAST_START], count = base, count + 1
-                    found[row, LAST_START] = max(found[row, LAST_START], live[place, 2])
-                    found[row, WINDOW_FROM], found[row, WINDOW_TO] = min(found[row, WINDOW_FROM], live[place, 1]), at
             if at == limit:
                 break
+            lives = _gather_live(scratch, scratch.arrivals[at - base])
             live[lives, 0], live[lives, 1], live[lives, 2] = root, at, at
             possible = moves_at(lattice, alphabet, at, moves)
             if lattice.level != t.PRE_NE and lattice.units[at, PAST_ASIDE] > at:
@@ -174,16 +186,17 @@ def scan(
             for place in range(lives + 1):
                 state = live[place, 0]
                 for move in range(possible):
-                    symbol, position = moves[move, 0], moves[move, 1] - base
-                    furthest = max(furthest, moves[move, 1])
+                    symbol, end = moves[move, 0], wide(moves[move, 1])
                     if symbol == _STAY:
-                        waiting = _wait(scratch, waiting, state, place, position)
+                        waiting, furthest = _wait(scratch, waiting, state, place, end - base), max(furthest, end)
                         continue
                     edge = look_up(automaton.first_edges, state, symbol) if symbol else automaton.any_edges[state]
                     while 0 <= edge < len(edges) and edges[edge, t.SOURCE] == state and edges[edge, t.SYMBOL] == symbol:
-                        waiting = _wait(scratch, waiting, edges[edge, t.TARGET], place, position)
-                        edge += 1
-            if waiting > len(scratch.waiting):
+                        target, edge = edges[edge, t.TARGET], edge + 1
+                        count = _accept(accepts, scratch, target, place, sentence, end, found, count)
+                        if automaton.goes_on[target]:
+                            waiting, furthest = _wait(scratch, waiting, target, place, end - base), max(furthest, end)
+            if waiting > len(scratch.waiting) or count > len(found):
                 return FULL
             at = unit_end(lattice, at)
     return count

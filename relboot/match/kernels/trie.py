@@ -70,6 +70,11 @@ def _child(trie: Trie, node: int, point: int) -> int:
 
 
 @inlined
+def has_children(trie: Trie, node: int) -> bool:
+    return bool(trie.nodes[node] >= 0 or trie.nodes[node] & FORKS)
+
+
+@inlined
 def term_at(trie: Trie, node: int) -> int:
     """Of a node at which one ENDS."""
     return ~(wide(trie.nodes[node]) >> _BITS) if trie.nodes[node] < 0 else look_up(trie.forks, node, _TERM)
