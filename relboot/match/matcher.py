@@ -1,6 +1,5 @@
 """Runs a program's passes over a batch, and gives raw matches: rows of integers, as in `kernels.lattice`."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -9,7 +8,6 @@ import numpy as np
 
 from relboot.compiler import tables as t
 from relboot.compiler.needs import entity_types_used
-from relboot.match.kernels import FULL
 from relboot.match.kernels.bind import bind
 from relboot.match.kernels.entities import place_entities
 from relboot.match.kernels.hashing import map_of
@@ -35,6 +33,7 @@ from relboot.match.kernels.threads import CAPTURES
 from relboot.match.kernels.trees import Forest, Parse, TreeScratch, bind_trees
 from relboot.match.kernels.trie import Trie, trie_of
 from relboot.match.kernels.units import units_of
+from relboot.match.room import filled, kept_room
 from relboot.match.strings import StringTests
 from relboot.match.view import View
 from relboot.text.batch import Batch, Ints, Layer, Role
@@ -53,14 +52,6 @@ class Matches(NamedTuple):
 
 def _room(*shape: int) -> Ints:
     return np.empty(shape, np.int32)
-
-
-def _with_room(rows: int, width: int, fill: Callable[[Ints], int]) -> Ints:
-    """Untouched memory costs nothing, so the first guess is generous."""
-    rows += 1024
-    while (count := fill(buffer := _room(rows, width))) == FULL:
-        rows *= 4
-    return buffer[:count]
 
 
 class Matcher:
@@ -120,7 +111,7 @@ class Matcher:
         groups = view.groups if level >= t.POST_SP else _room(0, 0)
         lexer = lexer_of(trie, batch.words.spellings)
         find = partial(find_terms, level, batch.bounds, batch.tokens, units, groups, lexer)
-        hits, hit_bounds = _with_room(size, HIT_WIDTH, find), np.zeros(size + 1, np.int32)
+        hits, hit_bounds = filled("hits", size, HIT_WIDTH, find), np.zeros(size + 1, np.int32)
         index_hits(hits, hit_bounds)
         types = np.array([self._type_symbols.get(label, 0) for label in batch.labels], np.int32)
         entity, flags = batch.tokens.entity, batch.tokens.flags
@@ -136,14 +127,14 @@ class Matcher:
 
         def find(found: Ints) -> int:
             places = np.zeros(states + len(tables.rules), np.int32)
-            room = len(found)
-            scratch = ScanScratch(_room(positions), _room(room, 4), _room(states + 1, 3), places, _room(room, 2))
+            waiting, moves = kept_room("waiting", len(found), 4), kept_room("moves", len(found), 2)
+            scratch = ScanScratch(_room(positions), waiting, _room(states + 1, 3), places, moves)
             return scan(lattice, self._alphabet, self._automaton, each.root, scratch, found)
 
-        candidates = _with_room(len(lattice.entity), WINDOW_TO + 1, find)
+        candidates = filled("candidates", len(lattice.entity), WINDOW_TO + 1, find)
         strings = self._answers(lattice, view.batch, candidates, candidates[:, CANDIDATE])
         scratch = PikeScratch(
-            threads=_room(MAX_THREADS, self._thread_columns),
+            threads=kept_room("threads", MAX_THREADS, self._thread_columns),
             arrivals=np.full(positions, -1, np.int32),
             parked=np.full(len(tables.code), -1, np.int32),
             visited=_room(len(tables.code)),
@@ -153,18 +144,22 @@ class Matcher:
         )
         machine = Machine(tables.code, tables.rules, tables.looks, tables.lazy_repeats, tables.slot_types)
         fill = partial(bind, machine, self._predicates, lattice, strings, scratch, candidates)
-        return _with_room(8 * len(candidates), SPANS + self._span_columns, fill)
+        return filled("matches", 8 * len(candidates), SPANS + self._span_columns, fill).copy()
 
     def _trees(self, each: t.Pass, lattice: Lattice, view: View) -> Ints:
         tables, batch, longest = self._tables, view.batch, view.longest
         symbols = len(each.trees_by_symbol.bounds)
 
         def find(found: Ints) -> int:
-            scratch = np.full(symbols + len(tables.trees), -1, np.int32), _room(symbols), _room(len(found), 2)
+            scratch = (
+                np.full(symbols + len(tables.trees), -1, np.int32),
+                _room(symbols),
+                kept_room("moves", len(found), 2),
+            )
             index = tables.trees, tables.tree_needs, each.trees_by_symbol
             return scan_for_trees(lattice, self._alphabet, *index, *scratch, found)
 
-        candidates = _with_room(len(lattice.entity), WINDOW_TO + 1, find)
+        candidates = filled("candidates", len(lattice.entity), WINDOW_TO + 1, find)
         strings = self._answers(lattice, batch, candidates, tables.trees[candidates[:, CANDIDATE], t.TREE_RULE])
         link_labels = np.array([self._link_labels.get(label, -1) for label in batch.labels], np.int32)
         parse = Parse(batch.links, batch.tokens.head, batch.tokens.dep, link_labels)
@@ -174,7 +169,7 @@ class Matcher:
         scratch = TreeScratch(longest, edges, marks[0], marks[1], marks[2], found, _room(self._most_nodes))
         forest = Forest(tables.trees, tables.nodes, tables.steps, tables.code)
         fill = partial(bind_trees, forest, self._predicates, lattice, strings, parse, scratch, candidates)
-        return _with_room(8 * len(candidates), SPANS + self._span_columns, fill)
+        return filled("matches", 8 * len(candidates), SPANS + self._span_columns, fill).copy()
 
     def _with_entities(self, batch: Batch, rows: Ints) -> Batch:
         """Leftmost, then longest, then the earlier rule."""
