@@ -3,7 +3,7 @@
     python tools/bench_annotate.py news.jsonl.gz --words 100000
 
 Each line of the files is a JSON object with a "text". Agreement is measured on the same tokens and sentence
-boundaries, before entities are cleaned.
+boundaries, before entities are cleaned. `--components` keeps the model off the kernels, like one of another build.
 """
 
 import argparse
@@ -17,13 +17,14 @@ from spacy.tokens import Doc
 from threadpoolctl import threadpool_limits
 
 from relboot.text.annotator import Annotator
-from relboot.text.components import pinned_doc
+from relboot.text.components import ComponentParser, ComponentRecogniser, pinned_doc
 from relboot.text.draft import Draft
 from relboot.text.model import DEFAULT_MODEL, load_pipeline
 from relboot.text.model_input import Form
 from relboot.text.passage import Passage, Sentence
 from relboot.text.recognition import pieces
 from relboot.text.segment.sentences import split
+from relboot.text.stages import Stages
 
 BATCH_SENTENCES = 1000
 
@@ -32,9 +33,17 @@ def sentences_of(texts: Sequence[str]) -> list[Sentence]:
     return [sentence for text in texts for sentence in split(Passage("", text))]
 
 
-def compare_time(model: str, texts: Sequence[str]) -> None:
+def annotator_of(model: str, by_components: bool) -> Annotator:
+    if not by_components:
+        return Annotator(model)
+    nlp = load_pipeline(model)
+    stages = Stages(nlp)
+    return Annotator(nlp, recogniser=ComponentRecogniser(nlp, stages, {}), parser=ComponentParser(nlp, stages, {}))
+
+
+def compare_time(model: str, annotator: Annotator, texts: Sequence[str]) -> None:
     """Both are loaded and have seen one sentence; neither has met the texts' words."""
-    nlp, annotator = load_pipeline(model), Annotator(model)
+    nlp = load_pipeline(model)
     nlp("Both start warm.")
     annotator.annotate([Sentence("", "Both start warm.")])
 
@@ -66,8 +75,8 @@ def stock_doc(nlp: Language, forms: Sequence[Form]) -> Doc:
     return doc
 
 
-def compare_labels(model: str, texts: Sequence[str]) -> None:
-    nlp, annotator = load_pipeline(model), Annotator(model)
+def compare_labels(model: str, annotator: Annotator, texts: Sequence[str]) -> None:
+    nlp = load_pipeline(model)
     batch = annotator.tokenize(sentences_of(texts))
     part = Draft(batch).without_asides(range(len(batch)))
     shown = annotator.present(batch, part)
@@ -101,11 +110,13 @@ def main() -> None:
     parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("--words", type=int, default=100_000, help="in all, taken evenly from the files")
     parser.add_argument("--model", default=DEFAULT_MODEL)
+    parser.add_argument("--components", action="store_true")
     options = parser.parse_args()
     texts = [text for path in options.files for text in read_texts(path, options.words // len(options.files))]
+    annotator = annotator_of(options.model, options.components)
     with threadpool_limits(1):
-        compare_time(options.model, texts)
-        compare_labels(options.model, texts)
+        compare_time(options.model, annotator, texts)
+        compare_labels(options.model, annotator, texts)
 
 
 if __name__ == "__main__":

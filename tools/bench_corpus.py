@@ -32,7 +32,7 @@ def measure_indexing(texts: Sequence[str], scratch: Path, stock: float) -> None:
     tenth = texts[::10]
     one, two = index(texts, scratch / "sample"), index(texts, scratch / "two", workers=2)
     small, words = index(tenth, scratch / "tenth"), count_words(texts)
-    print(f"index           {words / one.cpu:,.0f} words/s on {words:,}: {one.cpu * stock / words:.2f} of stock's time")
+    print(f"index           {words / one.cpu:,.0f} words/s on {words:,}: {words / one.cpu / stock:.1f} times stock")
     print(
         f"two workers     {two.wall:.1f} s against {one.wall:.1f} s on the clock: {one.wall / two.wall:.2f} times one"
     )

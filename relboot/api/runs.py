@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
+from itertools import compress, groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -18,6 +18,8 @@ from relboot.readers.options import ReadOptions
 from relboot.runtime.engine import Engine
 from relboot.runtime.facts import Fact
 from relboot.runtime.job import Job, unproduced_types
+from relboot.support.chunking import chunked
+from relboot.support.collector import collector_paused
 from relboot.support.errors import RelbootError
 from relboot.text.passage import Fault, Passage
 
@@ -25,7 +27,10 @@ if TYPE_CHECKING:
     from relboot.corpus.repository import Corpus
     from relboot.runtime.pipeline import Pipeline
     from relboot.text.annotator import Annotator
+    from relboot.text.doc_content import DocContent, DocCopier
     from relboot.workbench.verification.verifier import Verifier
+
+_DOC_TOKENS = 20_000  # in a batch of spaCy Docs
 
 Results = Iterator[list[Fact | Fault]]
 OnProgress = Callable[[int], object]
@@ -156,9 +161,7 @@ class _InMemory:
                 passages = (passage_of(text, str(place), reading) for place, text in group)
                 yield from self._of_passages(passages, on_progress)
             else:
-                for place, doc in group:
-                    yield self._of_doc(doc, str(place))
-                    on_progress(1)
+                yield from self._of_docs(group, on_progress)
 
     def _of_passages(self, items: Iterable[Passage | Fault], on_progress: OnProgress) -> Results:
         def counted() -> Iterator[Passage | Fault]:
@@ -168,21 +171,34 @@ class _InMemory:
 
         return self._runner.results(counted(), may_wait=False)
 
-    def _of_doc(self, doc: Any, name: str) -> list[Fact | Fault]:
-        from spacy.tokens import Doc
+    def _of_docs(self, numbered: Iterable[tuple[int, Any]], on_progress: OnProgress) -> Results:
+        from relboot.text.doc_content import DocCopier
+        from relboot.text.spacy_doc import from_docs, kind_of, without_misread
 
-        from relboot.text.spacy_doc import from_doc, without_misread
+        pipeline, copier = self._runner.pipeline, DocCopier()
+        copies = (self._copy(copier, doc, str(place)) for place, doc in numbered)
+        for chunk in chunked(copies, _DOC_TOKENS, lambda copy: 20 + len(copy[0].starts)):
+            for _, group in groupby(chunk, lambda copy: kind_of(copy[0])):
+                docs, are_own = zip(*group, strict=True)
+                with collector_paused():
+                    batch, raw = without_misread(
+                        from_docs(docs), {doc.name: doc.text for doc in compress(docs, are_own)}
+                    )
+                    results = pipeline.facts_of(batch, raw, [doc.name for doc in docs])
+                yield results
+                on_progress(len(docs))
+
+    def _copy(self, copier: "DocCopier", doc: Any, name: str) -> tuple["DocContent", bool]:
+        """With whether our own pipeline made it. A Doc may change or be freed once the next is asked for."""
+        from spacy.tokens import Doc
 
         if not isinstance(doc, Doc):
             raise TypeError(f"text {name} is a {type(doc).__name__}, not a str, a dict or a spaCy Doc")
-        pipeline, date = self._runner.pipeline, None
+        annotator, date = self._runner.pipeline.annotator, None
         if (field := self._runner.reading.date_field) is not None:
             given = doc._.get(field) if doc.has_extension(field) else doc.user_data.get(field)
             date = passage_of({"text": "", field: given}, name, ReadOptions(date_field=field)).date
-        batch = from_doc(doc, name, pipeline.annotator.given_entities(doc), date)
-        if pipeline.annotator.has_made(doc):
-            return pipeline.facts_of(*without_misread(batch, doc.text))
-        return pipeline.facts_of(batch)
+        return copier.copy(doc, name, annotator.given_entities(doc), date), annotator.has_made(doc)
 
 
 class Run:

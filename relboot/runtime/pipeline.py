@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice
-from operator import attrgetter, itemgetter
+from operator import itemgetter
 from typing import TypeVar
 
 import numpy as np
@@ -75,13 +75,14 @@ class Pipeline:
             results += (result for _, result in sorted(placed, key=itemgetter(0)))
         return results
 
-    def facts_of(self, batch: Batch, raw: Sequence[Sentence] = ()) -> list[Fact | Fault]:
-        """Of one document whose sentences bring their tokens, and perhaps more, but for those that are `raw`."""
+    def facts_of(self, batch: Batch, raw: Sequence[Sentence], docs: Sequence[str]) -> list[Fact | Fault]:
+        """Of these documents, whose sentences bring their tokens, and perhaps more, but for those that are `raw`."""
         batches = [batch, self.annotator.tokenize(raw)] if raw else [batch]
         batches = [self.complete(each, self.engine.layers) for each in batches if len(each)]
-        text = sorted((sentence for each in batches for sentence in each.sentences), key=attrgetter("start"))
-        place_of = {sentence.start: place for place, sentence in enumerate(text)}
-        parts = [(each, [place_of[sentence.start] for sentence in each.sentences]) for each in batches]
+        order = {doc: number for number, doc in enumerate(docs)}
+        text = sorted(chain(*(each.sentences for each in batches)), key=lambda each: (order[each.doc], each.start))
+        place_of = {(sentence.doc, sentence.start): place for place, sentence in enumerate(text)}
+        parts = [(each, [place_of[sentence.doc, sentence.start] for sentence in each.sentences]) for each in batches]
         placed = [
             (places[at], result)
             for (_, places), reading in zip(parts, self._reader.readings(parts, text), strict=True)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from spacy.tokens import Doc
 
-from relboot.text.components import entities_of, ruler_matches
+from relboot.text.components import ruler_matches
 from relboot.text.passage import Entity
 from relboot.text.stages import Facet
 
@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 def given_entities(doc: Doc, predictors: Callable[[], "Predictors"], *, is_loaded: bool) -> set[Entity]:
     """All but those that the model guesses too. `predictors` loads the model, if it is not loaded."""
-    entities = set(entities_of(doc))
+    ids = {Entity(span.start_char, span.end_char, span.label_): span.id for span in doc.ents}
+    entities = set(ids)
     is_tagged = doc.has_annotation("TAG") or doc.has_annotation("POS")
     if not entities or not (is_tagged or is_loaded):
         return entities
@@ -26,15 +27,11 @@ def given_entities(doc: Doc, predictors: Callable[[], "Predictors"], *, is_loade
         return entities  # No model has read this Doc.
 
     is_quick = all(stage.name in model.fast_recognisers for stage in guessers)
-    if len(writers) == 1 and model.recogniser is model.fast_recognisers.get(writers[0].name):
-        spans = model.fast_recognisers[writers[0].name].spans_in(doc)
-        guessed = {Entity(doc[start].idx, doc[start:end].end_char, label) for start, end, label in spans}
-    elif is_quick or any(stage.is_custom for stage in writers):
-        guessed = model.component_recogniser.guesses(doc)
+    if is_quick or any(stage.is_custom for stage in writers):
+        guessed = model.guesses(doc)
     else:
         labels = {label for stage in guessers for label in stage.component.labels}
         guessed = {entity for entity in entities if entity.label in labels}
     if doc.vocab is model.vocab:
         guessed.difference_update(*(ruler_matches(stage, doc) for stage in writers))
-    with_ids = {Entity(span.start_char, span.end_char, span.label_) for span in doc.ents if span.id}
-    return entities - guessed | with_ids
+    return {entity for entity in entities if ids[entity] or entity not in guessed}

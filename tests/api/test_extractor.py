@@ -140,6 +140,36 @@ def test_each_text_is_a_document_of_its_own(nlp):
     assert list(extractor.pipe([nlp(first), nlp(second)])) == []
 
 
+def test_docs_of_any_kinds_give_together_what_each_gives_alone(nlp):
+    extractor = Extractor(Rules.compile(BUYS), nlp)
+    texts = [
+        "Acme Corp grew. It acquired Cog Inc.",
+        "Bolt Inc[1] acquired Zed Corp.",
+        " ",
+        "Owl Corp acquired Elk Inc.",
+    ]
+    foreign = list(DocBin(docs=nlp.pipe(texts)).get_docs(spacy.blank("en").vocab))
+    docs = [*nlp.pipe(texts), *foreign, *map(nlp.make_doc, texts), by_hand(nlp(texts[3])), *nlp.pipe(texts)]
+    alone = [
+        msgspec.structs.replace(fact, doc=str(at)) for at, doc in enumerate(docs) for fact in extractor.extract(doc)
+    ]
+    assert len(alone) >= 9
+    assert list(extractor.pipe(docs)) == alone
+
+
+def test_a_doc_may_change_once_the_next_is_asked_for(extractor, nlp):
+    def docs():
+        yield (doc := nlp(TEXT))
+        doc.set_ents([])
+        yield doc
+
+    assert [(fact.doc, fact.args) for fact in extractor.pipe(docs())] == [("0", ARGS)]
+
+
+def test_endless_docs_are_read_lazily(extractor, nlp):
+    assert len(list(islice(extractor.pipe(repeat(nlp(TEXT + " It was dull." * 50))), 3))) == 3
+
+
 def by_hand(doc):
     doc.set_ents([Span(doc, 0, 3, "ORG")], default="unmodified")
     return doc

@@ -16,13 +16,14 @@ from relboot.text import lemmatiser
 from relboot.text.annotator import Annotator
 from relboot.text.batch import ASIDE, ENTITY_START, NOUN_GROUP, Layer, Role
 from relboot.text.components import ComponentParser, ComponentRecogniser, pinned_doc
+from relboot.text.doc_content import DocCopier
 from relboot.text.draft import Draft
 from relboot.text.model import load_pipeline
 from relboot.text.network import encoder, features, morphology
 from relboot.text.network.predictor import NetworkParser, NetworkRecogniser
 from relboot.text.passage import Entity, ParsedToken, Sentence
 from relboot.text.segment import tokenizer
-from relboot.text.spacy_doc import from_doc
+from relboot.text.spacy_doc import from_docs
 from relboot.text.stages import Stages
 
 TEXTS = [
@@ -319,7 +320,7 @@ def test_identity_and_types_without_loading(annotator):
 
 def test_from_an_annotated_doc(nlp):
     doc = nlp("It rained.\n\nMicrosoft hired\nMaria Okafor.")
-    batch = from_doc(doc, "d")
+    batch = from_docs([DocCopier().copy(doc, "d")])
     assert batch.layers == Layer.ALL
     assert batch.sentences[1] == Sentence("d", "Microsoft hired\nMaria Okafor.", 12)
     assert entities(batch) == [("Microsoft", "ORG"), ("Maria Okafor", "PER")]
@@ -328,6 +329,6 @@ def test_from_an_annotated_doc(nlp):
 
 @pytest.mark.parametrize("text", ["It rained. Microsoft hired Maria Okafor.", " \n", ""])
 def test_from_a_bare_doc(nlp, annotator, text):
-    batch = from_doc(nlp.make_doc(text))
+    batch = from_docs([DocCopier().copy(nlp.make_doc(text))])
     assert len(batch) == text.count(".")
     assert described(annotator.add(batch, Layer.ALL)) == described(annotator.annotate(batch.sentences))

@@ -31,8 +31,8 @@ from relboot.text.network.lanes import (
 )
 
 # The sums of one tile fill three quarters of the registers: 24 of AVX-512's or NEON's 32, or 12 of AVX2's 16.
-_TILE_ROWS, _TILE_VECTORS = (8, 3) if has_instructions("avx512f") else (6, 1)
-_TILE_COLUMNS = _TILE_VECTORS * LANES
+TILE_ROWS, _TILE_VECTORS = (8, 3) if has_instructions("avx512f") else (6, 1)
+TILE_COLUMNS = _TILE_VECTORS * LANES
 # x86 multiplies neighbours and adds them in one step (`pmaddwd`, or VNNI's `vpdpwssd`). NEON takes them one by one.
 _STEP = 2 if has_instructions("sse2") else 1
 BLOCK_ROWS = 24  # These rows and one panel of weights stay in the first-level cache.
@@ -70,14 +70,14 @@ class Affine:
 
 def in_panels(weights: Floats, bias: Floats) -> tuple[Shorts, Floats]:
     """For `multiply`: a panel for every few outputs, and each output's scale and bias. Layers may be stacked."""
-    columns = padded(padded(weights, -1), -2, to=_TILE_COLUMNS).astype(np.float64)
+    columns = padded(padded(weights, -1), -2, to=TILE_COLUMNS).astype(np.float64)
     scales = np.maximum(np.linalg.norm(columns, axis=-1) / _WEIGHTS_LENGTH, np.abs(columns).max(axis=-1) / _LARGEST)
     scales = np.maximum(scales, _TINY).astype(np.float32)
     *layers, _, depth = columns.shape
     rounded = np.nan_to_num(np.rint(columns / scales[..., None])).astype(np.int16)
-    panels = rounded.reshape(*layers, -1, _TILE_COLUMNS, depth // _STEP, _STEP).swapaxes(-2, -3)
-    endings = np.stack([scales, padded(bias, -1, to=_TILE_COLUMNS)], axis=-2)
-    return aligned_copy(panels.reshape(*layers, -1, depth * _TILE_COLUMNS)), aligned_copy(endings)
+    panels = rounded.reshape(*layers, -1, TILE_COLUMNS, depth // _STEP, _STEP).swapaxes(-2, -3)
+    endings = np.stack([scales, padded(bias, -1, to=TILE_COLUMNS)], axis=-2)
+    return aligned_copy(panels.reshape(*layers, -1, depth * TILE_COLUMNS)), aligned_copy(endings)
 
 
 def room_for_rows(depth: int) -> Rounded:
@@ -96,7 +96,7 @@ def _emit_products(builder: Any, weights: Any, source: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _tile(
+def multiply_tile(
     _: Any, values: Any, scales: Any, panels: Any, endings: Any, outputs: Any, row: Any, to: Any, panel: Any
 ) -> Any:
     """One tile of the outputs, from row `to` on, for the rounded inputs from `row` on."""
@@ -106,7 +106,7 @@ def _tile(
         values, scales, panels, endings, outputs = (context.make_array(kind)(context, builder, a) for kind, a in arrays)
         first_row, first_output, panel = arguments[5:]
         index, sums = panel.type, ir.VectorType(ir.IntType(32), LANES)
-        column, shorts = builder.mul(panel, index(_TILE_COLUMNS)), ir.VectorType(ir.IntType(16), LANES * _STEP)
+        column, shorts = builder.mul(panel, index(TILE_COLUMNS)), ir.VectorType(ir.IntType(16), LANES * _STEP)
 
         def address(array: Any, row: Any, column: Any) -> Any:
             return builder.gep(
@@ -117,11 +117,11 @@ def _tile(
             first = builder.bitcast(start, kind.as_pointer())
             return [builder.gep(first, [index(place)]) for place in range(_TILE_VECTORS)]
 
-        rows = [builder.add(first_row, index(offset)) for offset in range(_TILE_ROWS)]
+        rows = [builder.add(first_row, index(offset)) for offset in range(TILE_ROWS)]
         totals = [[cgutils.alloca_once_value(builder, sums(None)) for _ in range(_TILE_VECTORS)] for _ in rows]
         depth = builder.extract_value(values.shape, 1)
         with cgutils.for_range_slice(builder, index(0), depth, index(_STEP)) as (step, _):
-            start = address(panels, panel, builder.mul(step, index(_TILE_COLUMNS)))
+            start = address(panels, panel, builder.mul(step, index(TILE_COLUMNS)))
             weights = [builder.load(at, align=2) for at in vectors_at(start, shorts)]
             for row, own in zip(rows, totals, strict=True):
                 source = address(values, row, step)
@@ -162,5 +162,5 @@ def multiply(inputs: Floats, rows: int, panels: Shorts, endings: Floats, rounded
         count = min(BLOCK_ROWS, rows - block)
         _round_rows(inputs, block, count, rounded)
         for panel in range(len(panels)):
-            for row in range(0, count, _TILE_ROWS):
-                _tile(rounded.values, rounded.scales, panels, endings, outputs, row, block + row, panel)
+            for row in range(0, count, TILE_ROWS):
+                multiply_tile(rounded.values, rounded.scales, panels, endings, outputs, row, block + row, panel)

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
-from spacy.attrs import ENT_IOB, IS_SPACE, NORM, ORTH, SENT_START, SPACY
+from spacy.attrs import ENT_IOB, IDX, IS_SPACE, LENGTH, NORM, ORTH, SENT_START, SPACY
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.tokens import Span as DocSpan
@@ -13,13 +14,14 @@ from spacy.tokens import Span as DocSpan
 from relboot.text.components import ComponentParser, ComponentRecogniser, PipelineParser
 from relboot.text.lemmatiser import Lemmatiser, follows_suffix_rules
 from relboot.text.losses import foreseen_losses, report
-from relboot.text.model_input import ModelInput, Span, Syntax
+from relboot.text.model_input import Form, ModelInput, Span, Syntax
 from relboot.text.network import morphology, transitions
 from relboot.text.network.affine import Affine
 from relboot.text.network.encoder import Encoder, layers_named, parameter
 from relboot.text.network.features import FEATURES, Features
 from relboot.text.network.lanes import Indices
 from relboot.text.network.maxout import PIECES
+from relboot.text.passage import Entity
 from relboot.text.predictors import Parser, Recognised, Recogniser, Written
 from relboot.text.stages import Facet, Stage, Stages
 
@@ -41,6 +43,7 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     "parser": {"learn_tokens": False, "model": {**_TRANSITIONS, "state_type": "parser", "tok2vec": _LISTENER}},
     "ner": {"model": {**_TRANSITIONS, "state_type": "ner"}},
 }
+_REMEMBERED_FORMS = 1 << 15
 _SYNTAX = ["tok2vec", "tagger", "parser", "attribute_ruler", "lemmatizer"]
 
 
@@ -88,6 +91,15 @@ class Predictors:
             if (owner := self._owner_of_encoder(stage))
         }
 
+    def guesses(self, doc: Doc) -> set[Entity]:
+        """What the statistical components alone find in a Doc's tokens and sentences. It must have a token."""
+        names = [stage.name for stage in self.stages.all if stage.guesses_entities]
+        if len(names) > 1 or names[0] not in self.fast_recognisers:
+            return self.component_recogniser.guesses(doc)
+        starts, lengths = doc.to_array([IDX, LENGTH]).T.tolist()
+        spans = self.fast_recognisers[names[0]].spans_in(doc)
+        return {Entity(starts[start], starts[end - 1] + lengths[end - 1], label) for start, end, label in spans}
+
     def _owner_of_encoder(self, stage: Stage) -> Stage | None:
         """The stage itself, or the one that it listens to. None unless that encoder is a standard one."""
         if _includes(self._nlp.get_pipe_config(stage.name), {"model": {"tok2vec": _TOK2VEC}}):
@@ -117,6 +129,7 @@ class NetworkRecogniser:
     def __init__(self, component: Any, encoder: Encoder) -> None:
         self._component, self._encoder = component, encoder
         self._moves = transitions.EntityMoves(component)
+        self._forms: dict[tuple[int, ...], Form] = {}  # by spaCy's hashes
         self.labels = component.labels
 
     def entities(self, shown: ModelInput, written: Iterable[Written] = ()) -> Recognised:
@@ -135,8 +148,13 @@ class NetworkRecogniser:
         limits = np.where(is_space, transitions.NO_START, 0)
         limits[:-1] |= np.where(is_first[1:] == 1, transitions.NO_CONTINUATION, 0)
         numbers: dict[tuple[int, ...], int] = {}
-        form = [numbers.setdefault(tuple(row), len(numbers)) for row in doc.to_array([ORTH, NORM, SPACY]).tolist()]
-        forms = [(doc.vocab.strings[word], doc.vocab.strings[norm], bool(space)) for word, norm, space in numbers]
+        rows, strings = zip(*doc.to_array([ORTH, NORM, SPACY]).T.tolist(), strict=True), doc.vocab.strings
+        form = [numbers.setdefault(row, len(numbers)) for row in rows]
+        if len(self._forms) > _REMEMBERED_FORMS:
+            self._forms.clear()
+        for word, norm, space in filterfalse(self._forms.__contains__, numbers):
+            self._forms[word, norm, space] = strings[word], strings[norm], bool(space)
+        forms = list(map(self._forms.__getitem__, numbers))
         shown = ModelInput(forms, np.array(form, np.intp), np.array([0, len(doc)], np.intp))
         return self._spans(shown, limits)
 
