@@ -160,7 +160,7 @@ def test_docs_of_any_kinds_give_together_what_each_gives_alone(nlp):
 def test_a_doc_may_change_once_the_next_is_asked_for(extractor, nlp):
     def docs():
         yield (doc := nlp(TEXT))
-        doc.set_ents([])
+        doc.set_ents([Span(doc, 3, 4, "DATE")], default="unmodified")
         yield doc
 
     assert [(fact.doc, fact.args) for fact in extractor.pipe(docs())] == [("0", ARGS)]
