@@ -41,7 +41,7 @@ class _FirstRun(event.Listener):  # type: ignore[misc]
 
     def on_start(self, event: Any) -> None:
         if not self.told and event.data["dispatcher"].__module__.startswith("relboot.") and sys.stderr.isatty():
-            print("Compiling kernels for this machine. It happens once, and takes up to a minute.", file=sys.stderr)
+            print("Compiling kernels for this machine. It happens once, and takes some seconds.", file=sys.stderr)
             self.told = True
 
     def on_end(self, event: Any) -> None:

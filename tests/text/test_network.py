@@ -53,6 +53,16 @@ def test_the_portable_products_are_those_of_this_processor_to_the_bit():
     assert product(NUMBA_CPU_NAME="generic", NUMBA_CPU_FEATURES="") == own
 
 
+def test_a_sentence_is_read_alike_in_the_kept_room_and_in_its_own():
+    annotator, short = Annotator(), Sentence("", "Ann Lee has left Acme Corp for good.")
+    long = Sentence("", "Bolt Inc grew, " * 300 + "and fell.")
+    alone, together = annotator.annotate([short]), annotator.annotate([short, long]).select([0])
+    for column in "tag", "dep", "entity":
+        labels = ([batch.labels[code] for code in getattr(batch.tokens, column)] for batch in (alone, together))
+        assert next(labels) == next(labels)
+    assert alone.tokens.head.tolist() == together.tokens.head.tolist()
+
+
 def test_weights_that_are_no_numbers_still_give_a_tree():
     nlp = load_pipeline()
     for name in "parser", "ner":

@@ -36,6 +36,7 @@ TILE_COLUMNS = _TILE_VECTORS * LANES
 # x86 multiplies neighbours and adds them in one step (`pmaddwd`, or VNNI's `vpdpwssd`). NEON takes them one by one.
 _STEP = 2 if has_instructions("sse2") else 1
 BLOCK_ROWS = 24  # These rows and one panel of weights stay in the first-level cache.
+KEPT_ROWS = 900  # Room for a usual run of sentences is kept. A whole Doc gets its own, and gives it back.
 # No dot product exceeds the product of its vectors' lengths, and that of these two fits 32 bits, rounding included.
 _ROW_LENGTH, _WEIGHTS_LENGTH, _LARGEST = 32_700, 64_000, 32_767
 _TINY = 1e-30
@@ -55,17 +56,17 @@ class Affine:
         self.width = len(weights)
         self._panels, self._endings = in_panels(weights, np.zeros(self.width, np.float32) if bias is None else bias)
         self._rounded = room_for_rows(weights.shape[1])
-        self._outputs = aligned(0, self._endings.shape[1])
+        self._outputs = aligned(KEPT_ROWS, self._endings.shape[1])
 
     def __call__(self, inputs: Floats) -> Floats:
         return self.padded(padded(inputs, 1))[:, : self.width].copy()
 
     def padded(self, inputs: Floats) -> Floats:
         """Both inputs and outputs have spare columns of zeros, to fill whole vectors. The next call overwrites them."""
-        if len(inputs) + BLOCK_ROWS > len(self._outputs):
-            self._outputs = aligned(2 * len(inputs) + BLOCK_ROWS, self._outputs.shape[1])
-        multiply(inputs, len(inputs), self._panels, self._endings, self._rounded, self._outputs)
-        return self._outputs[: len(inputs)]
+        rows = len(inputs) + BLOCK_ROWS
+        outputs = self._outputs if rows <= KEPT_ROWS else aligned(rows, self._outputs.shape[1])
+        multiply(inputs, len(inputs), self._panels, self._endings, self._rounded, outputs)
+        return outputs[: len(inputs)]
 
 
 def in_panels(weights: Floats, bias: Floats) -> tuple[Shorts, Floats]:

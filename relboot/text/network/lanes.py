@@ -4,6 +4,7 @@ LLVM fits them to any processor: one register of AVX-512, two of AVX2 or four of
 a sum across lanes has one fixed order, so the width of the registers changes no result.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any, Protocol, TypeVar, cast
@@ -41,16 +42,21 @@ def padded(array: NDArray[Number], *axes: int, to: int = LANES) -> NDArray[Numbe
 
 
 def aligned(*shape: int) -> Floats:
-    return aligned_copy(np.zeros(shape, np.float32))
+    """Zeros, which cost no memory until they are touched."""
+    return _aligned_zeros(shape, np.dtype(np.float32))
 
 
 def aligned_copy(array: NDArray[Number]) -> NDArray[Number]:
-    """No vector of it straddles two cache lines."""
-    memory = np.empty(array.size + _CACHE_LINE, array.dtype)
-    first = -memory.ctypes.data % _CACHE_LINE // memory.itemsize
-    copy = memory[first : first + array.size].reshape(array.shape)
+    copy = _aligned_zeros(array.shape, array.dtype)
     copy[:] = array
     return copy
+
+
+def _aligned_zeros(shape: tuple[int, ...], kind: np.dtype[Number]) -> NDArray[Number]:
+    """No vector of them straddles two cache lines."""
+    memory = np.zeros(math.prod(shape) + _CACHE_LINE, kind)
+    first = -memory.ctypes.data % _CACHE_LINE // memory.itemsize
+    return memory[first : first - _CACHE_LINE].reshape(shape)
 
 
 class _LanesType(types.Type):  # type: ignore[misc]

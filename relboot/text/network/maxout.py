@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from relboot.support.kernel import inlined, kernel
-from relboot.text.network.affine import BLOCK_ROWS, Rounded, in_panels, multiply, room_for_rows
+from relboot.text.network.affine import BLOCK_ROWS, KEPT_ROWS, Rounded, in_panels, multiply, room_for_rows
 from relboot.text.network.lanes import (
     LANES,
     Floats,
@@ -71,26 +71,26 @@ class Convolutions:
         own_biases[_IN_EVERY_OUTPUT::_INPUTS] = padded(biases.reshape(depth, PIECES, units), 2).reshape(depth, -1)
         is_unit = padded(np.ones(units, np.float32), 0)
         self._layers = _Layers(*in_panels(filters, own_biases), padded(gains, 1), padded(shifts, 1), is_unit, units)
-        self._make_room(0)
+        self._kept = self._room(KEPT_ROWS)
 
     def __call__(self, embeddings: Floats, form: Indices, bounds: Indices) -> Floats:
         """A vector for each token. The next call overwrites them."""
         depth = len(self._layers.gains)
-        if (rows := 1 + len(form) + 2 * depth * len(bounds)) > len(self._vectors[0]):
-            self._make_room(2 * rows)
-        _convolve(self._layers, embeddings, form, bounds, *self._vectors, self._scratch)
-        return self._vectors[1 - depth % 2][1 : 1 + len(form)]
+        rows = 1 + len(form) + 2 * depth * len(bounds)
+        room = self._kept if rows <= KEPT_ROWS else self._room(rows)
+        _convolve(self._layers, embeddings, form, bounds, *room)
+        return (room[0] if depth % 2 else room[1])[1 : 1 + len(form)]
 
-    def _make_room(self, rows: int) -> None:
+    def _room(self, rows: int) -> tuple[Floats, Floats, _Scratch]:
         width = len(self._layers.is_unit)
-        self._vectors = aligned(rows, width), aligned(rows, width)
-        self._scratch = _Scratch(
+        scratch = _Scratch(
             np.empty((rows, 2), np.intp),
             aligned(_INPUTS, _BLOCK, width),
             room_for_rows(width),
             aligned(_INPUTS, _BLOCK, self._layers.endings.shape[2]),
             aligned(_OUTPUTS, width),
         )
+        return aligned(rows, width), aligned(rows, width), scratch
 
 
 @inlined
