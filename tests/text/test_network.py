@@ -55,8 +55,8 @@ def test_the_portable_products_are_those_of_this_processor_to_the_bit():
 
 def test_a_sentence_is_read_alike_in_the_kept_room_and_in_its_own():
     annotator, short = Annotator(), Sentence("", "Ann Lee has left Acme Corp for good.")
-    long = Sentence("", "Bolt Inc grew, " * 300 + "and fell.")
-    alone, together = annotator.annotate([short]), annotator.annotate([short, long]).select([0])
+    dot = Sentence("", ".")  # Each has its own padding.
+    alone, together = annotator.annotate([short]), annotator.annotate([short, *[dot] * 400]).select([0])
     for column in "tag", "dep", "entity":
         labels = ([batch.labels[code] for code in getattr(batch.tokens, column)] for batch in (alone, together))
         assert next(labels) == next(labels)

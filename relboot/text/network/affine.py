@@ -36,7 +36,7 @@ TILE_COLUMNS = _TILE_VECTORS * LANES
 # x86 multiplies neighbours and adds them in one step (`pmaddwd`, or VNNI's `vpdpwssd`). NEON takes them one by one.
 _STEP = 2 if has_instructions("sse2") else 1
 BLOCK_ROWS = 24  # These rows and one panel of weights stay in the first-level cache.
-KEPT_ROWS = 900  # Room for a usual run of sentences is kept. A whole Doc gets its own, and gives it back.
+KEPT_ROWS = 2600  # Room for a usual run of sentences is kept. A long Doc gets its own, and gives it back.
 # No dot product exceeds the product of its vectors' lengths, and that of these two fits 32 bits, rounding included.
 _ROW_LENGTH, _WEIGHTS_LENGTH, _LARGEST = 32_700, 64_000, 32_767
 _TINY = 1e-30
