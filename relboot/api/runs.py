@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress, groupby
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -177,19 +177,15 @@ class _InMemory:
 
         pipeline, copier = self._runner.pipeline, DocCopier()
         copies = (self._copy(copier, doc, str(place)) for place, doc in numbered)
-        for chunk in chunked(copies, _DOC_TOKENS, lambda copy: 20 + len(copy[0].starts)):
-            for _, group in groupby(chunk, lambda copy: kind_of(copy[0])):
-                docs, are_own = zip(*group, strict=True)
+        for chunk in chunked(copies, _DOC_TOKENS, lambda doc: 20 + len(doc.starts)):
+            for docs in (list(group) for _, group in groupby(chunk, kind_of)):
                 with collector_paused():
-                    batch, raw = without_misread(
-                        from_docs(docs), {doc.name: doc.text for doc in compress(docs, are_own)}
-                    )
-                    results = pipeline.facts_of(batch, raw, [doc.name for doc in docs])
+                    results = pipeline.facts_of(*without_misread(from_docs(docs), docs), [doc.name for doc in docs])
                 yield results
                 on_progress(len(docs))
 
-    def _copy(self, copier: "DocCopier", doc: Any, name: str) -> tuple["DocContent", bool]:
-        """With whether our own pipeline made it. A Doc may change or be freed once the next is asked for."""
+    def _copy(self, copier: "DocCopier", doc: Any, name: str) -> "DocContent":
+        """A Doc may change or be freed once the next is asked for."""
         from spacy.tokens import Doc
 
         if not isinstance(doc, Doc):
@@ -198,7 +194,7 @@ class _InMemory:
         if (field := self._runner.reading.date_field) is not None:
             given = doc._.get(field) if doc.has_extension(field) else doc.user_data.get(field)
             date = passage_of({"text": "", field: given}, name, ReadOptions(date_field=field)).date
-        return copier.copy(doc, name, annotator.given_entities(doc), date), annotator.has_made(doc)
+        return copier.copy(doc, name, annotator.given_entities(doc), date)._replace(is_ours=annotator.has_made(doc))
 
 
 class Run:

@@ -14,7 +14,6 @@ import msgspec
 
 from relboot.compiler import table_cache
 from relboot.compiler.lower.lowering import lower
-from relboot.compiler.lower.predicates import Numbering
 from relboot.compiler.normal import RuleSet, Terms
 from relboot.compiler.tables import Program
 from relboot.compiler.validation import check_rule_set
@@ -22,6 +21,7 @@ from relboot.english.spelling import term
 from relboot.support.collector import collector_paused
 from relboot.support.errors import RelbootError
 from relboot.support.files import write_atomically
+from relboot.support.numbering import Numbering
 
 FORMAT_VERSION = 2
 MAX_UNPACKED_BYTES = 1 << 30

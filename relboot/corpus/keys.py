@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 from relboot.corpus.shards import Mention, Numbers, owners
 from relboot.english.names import normal_name, short_name
 from relboot.english.spelling import fold
-from relboot.text.batch import UNSETTLED, Batch, Numbering, gather
+from relboot.support.numbering import Numbering
+from relboot.text.batch import UNSETTLED, Batch, gather
 
 REPEATED = "mark:repeated"
 UNSETTLED_NAME = "mark:unsettled"  # It has a name whose type nothing settles.
@@ -110,8 +111,8 @@ def file_sentences(batch: Batch, mentions: Sequence[Mention], repeated: Sequence
 
     inflected = tokens.lemma != tokens.word
     words, of_words = np.append(tokens.word, tokens.lemma[inflected]), np.append(owner, owner[inflected])
-    names: dict[tuple[str, str], int] = {}
-    spelled = [names.setdefault((m.type, name), len(names)) for m in mentions for name in (m.name, m.spelling)]
+    names = Numbering[tuple[str, str]]()
+    spelled = names.numbers((mention.type, name) for mention in mentions for name in (mention.name, mention.spelling))
     of_names = np.array([mention.sentence for mention in mentions], np.int64).repeat(2)
     others = [
         *_joined_words(batch, folded),
@@ -120,7 +121,7 @@ def file_sentences(batch: Batch, mentions: Sequence[Mention], repeated: Sequence
     ]
     pairs = [
         filed(map(_word_keys, folded), words, of_words),
-        filed(starmap(_name_keys, names), np.array(spelled, np.int64), of_names),
+        filed(starmap(_name_keys, names), spelled, of_names),
         np.array([(numbering[key], sentence) for sentence, key in others], np.int64).reshape(-1, 2).T,
     ]
     key, sentence = np.concatenate(pairs, axis=1)
@@ -132,11 +133,11 @@ def _name_keys(entity_type: str, name: str) -> list[str]:
     return [of_type(entity_type), f"name:{entity_type}:{name}", *shorter]
 
 
-def _postings(numbering: Numbering, key: Numbers, sentence: Numbers, count: int) -> Postings:
+def _postings(numbering: Numbering[str], key: Numbers, sentence: Numbers, count: int) -> Postings:
     """Of the keys that have a sentence, and of the marks that every segment has."""
     used = np.bincount(key, minlength=len(numbering)) > 0
     used[numbering.numbers([REPEATED, UNSETTLED_NAME])] = True
-    keys = sorted(compress(numbering.strings, used.tolist()))
+    keys = sorted(compress(numbering.listed, used.tolist()))
     ranks = np.zeros(len(numbering), np.int64)
     ranks[numbering.numbers(keys)] = np.arange(len(keys))
     pairs = np.sort(ranks[key] * count + sentence)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from operator import itemgetter
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple, Self, overload
 
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from relboot.corpus.manifest import Shard
 from relboot.corpus.parquet import SealedFile, encode, joined, view
 from relboot.english.names import normal_name
-from relboot.text.batch import ANAPHOR, ENTITY_START, Batch, Ints, Layer, Links, Role, Tokens, Vocabulary
+from relboot.text.batch import ANAPHOR, Batch, Ints, Layer, Links, Role, Tokens, Vocabulary, entity_bounds
 from relboot.text.passage import Entity, ParsedToken, Sentence
 
 Numbers = NDArray[np.int64]
@@ -84,11 +84,8 @@ def owners(bounds: Ints) -> Numbers:
 
 def mentions_of(batch: Batch) -> list[Mention]:
     tokens = batch.tokens
-    opens = (tokens.flags & ENTITY_START).astype(bool)
-    firsts = np.flatnonzero(opens)
-    breaks = np.append(np.flatnonzero(opens | (tokens.entity == 0)), len(opens))
-    lasts = breaks[np.searchsorted(breaks, firsts, "right")] - 1
-    columns = owners(batch.bounds)[firsts], tokens.start[firsts], tokens.end[lasts], tokens.entity[firsts]
+    firsts, stops = entity_bounds(batch)
+    columns = owners(batch.bounds)[firsts], tokens.start[firsts], tokens.end[stops - 1], tokens.entity[firsts]
     mentions, texts = [], [sentence.text for sentence in batch.sentences]
     for sentence, start, end, code, known_as, flags in zip(
         *(column.tolist() for column in (*columns, tokens.name[firsts], tokens.flags[firsts])), strict=True
@@ -174,11 +171,10 @@ def _link_columns(batch: Batch, first: int) -> dict[str, Any]:
 
 
 def _entity_columns(mentions: Sequence[Mention], first: int) -> dict[str, Any]:
-    columns = {name: list(map(itemgetter(place), mentions)) for place, name in enumerate(Mention._fields)}
     return {
-        "sentence": first + np.array(columns["sentence"], np.int64),
-        **{name: np.array(columns[name], np.int32) for name in ("start", "end")},
-        **{name: _texts(columns[name]) for name in ("type", "text", "name")},
+        "sentence": np.array([first + mention.sentence for mention in mentions], np.int64),
+        **{name: np.fromiter(map(attrgetter(name), mentions), np.int32) for name in ("start", "end")},
+        **{name: _texts(map(attrgetter(name), mentions)) for name in ("type", "text", "name")},
     }
 
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from relboot.compiler import normal as n
 from relboot.compiler.cascade import entity_stages
-from relboot.compiler.lower.predicates import Numbering
 from relboot.compiler.needs import Need, result_needs
 from relboot.runtime.engine import Engine
 from relboot.runtime.triggers import SurfaceForms, Triggers
+from relboot.support.numbering import Numbering
 
 _REMEMBERED_VERDICTS = 1 << 12
 

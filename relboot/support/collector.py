@@ -9,7 +9,7 @@ _NEW_OBJECTS = 50_000  # between collections; Python's own number is 700 or 2,00
 
 
 def collect_rarely() -> None:
-    """For a process of our own. A model is half a million objects, and each full collection walks them all."""
+    """For a process of our own. Each full collection walks all the objects of a model."""
     gc.set_threshold(_NEW_OBJECTS)
     atexit.register(gc.freeze)  # That spares the last one.
 

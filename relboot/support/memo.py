@@ -19,5 +19,5 @@ class _Memo(dict[Key, Value]):
 
 
 def memoised(function: Callable[[Key], Value], size: int) -> Callable[[Key], Value]:
-    """It forgets everything when it is full. That makes a hit several times cheaper than one of `lru_cache`."""
+    """It forgets everything when it is full. So a hit is one look-up, where `lru_cache` also reorders a list."""
     return _Memo(function, size).__getitem__

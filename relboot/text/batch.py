@@ -113,20 +113,9 @@ def code_points(lines: str) -> tuple[Ints, Ints, NDArray[np.bool_]]:
     return (np.flatnonzero(points == ord("\n")) + 1).astype(np.int32), points, alphanumeric
 
 
-class Numbering(dict[str, int]):
-    """Numbers strings in the order in which they come."""
-
-    def __init__(self, known: Iterable[str] = ()) -> None:
-        self.strings = list(known)
-        super().__init__(zip(self.strings, range(len(self.strings)), strict=True))
-
-    def __missing__(self, string: str) -> int:
-        number = self[string] = len(self.strings)
-        self.strings.append(string)
-        return number
-
-    def numbers(self, strings: Iterable[str]) -> Ints:
-        return np.fromiter(map(self.__getitem__, strings), np.int32)
+def strings_at(strings: Sequence[str], places: NDArray[np.integer]) -> list[str]:
+    taken: list[str] = np.array(strings, object).take(places).tolist()
+    return taken
 
 
 class Vocabulary:

@@ -38,6 +38,7 @@ class DocContent(NamedTuple):
     guessed: list[Span]
     syntax: Syntax
     features: list[str] | None  # of a parse in Universal Dependencies
+    is_ours: bool = False  # whether our own pipeline made it, and so could read its text again
 
 
 class _Strings:

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from relboot.english.spelling import entity_type
+from relboot.support.numbering import Numbering
 from relboot.text.batch import (
     ASIDE,
     ENTITY_START,
@@ -23,11 +24,11 @@ from relboot.text.batch import (
     Ints,
     Layer,
     Links,
-    Numbering,
     Tokens,
     Vocabulary,
     entity_bounds,
     gather,
+    strings_at,
 )
 from relboot.text.entities.cleanup import clean_entities
 from relboot.text.model_input import Span, Syntax
@@ -53,14 +54,14 @@ class Part(NamedTuple):
 def token_batch(sentences: Sequence[Sentence], words: Sequence[Sequence[str]]) -> Batch:
     """With asides marked. The caller fills in `start` and `end`."""
     bounds = np.cumsum([0, *map(len, words)], dtype=np.int32)
-    vocabulary = Numbering()
+    vocabulary = Numbering[str]()
     tokens = Tokens(*np.zeros((len(Tokens._fields), bounds[-1]), np.int32))
     tokens.word[:] = tokens.lemma[:] = vocabulary.numbers(chain.from_iterable(words))
     for first, sentence, own in zip(bounds.tolist(), sentences, words, strict=False):
         if sentence.entities is None and 0 < len(asides := find_asides(own)) < len(own):
             tokens.flags[first + np.asarray(asides)] = ASIDE
     links = Links(np.zeros(len(bounds), np.int32), *np.zeros((3, 0), np.int32))
-    return Batch(sentences, bounds, tokens, links, Vocabulary(vocabulary.strings), [""], Layer.TOKENS)
+    return Batch(sentences, bounds, tokens, links, Vocabulary(vocabulary.listed), [""], Layer.TOKENS)
 
 
 class Draft:
@@ -71,15 +72,13 @@ class Draft:
         self._links: list[NDArray[np.int64]] = []  # rows of sentence, head, role, dependent
 
     @cached_property
-    def _words(self) -> Numbering:
+    def _words(self) -> Numbering[str]:
         return Numbering(self._batch.words.strings)
 
     def finish(self, added: Layer) -> Batch:
-        batch = replace(
-            self._batch, tokens=self._tokens, labels=self._labels.strings, layers=self._batch.layers | added
-        )
+        batch = replace(self._batch, tokens=self._tokens, labels=self._labels.listed, layers=self._batch.layers | added)
         if Layer.TAGS in added:
-            batch = replace(batch, words=Vocabulary(self._words.strings))
+            batch = replace(batch, words=Vocabulary(self._words.listed))
         return replace(batch, links=self._sorted_links()) if self._links else batch
 
     def whole(self, sentences: Iterable[int]) -> Part:
@@ -175,7 +174,7 @@ class Draft:
         self._tokens.flags[start] |= ENTITY_START
 
     def _words_of(self, part: Part) -> list[str]:
-        return list(np.array(self._batch.words.strings, object).take(self._tokens.word[part.tokens]).tolist())
+        return strings_at(self._batch.words.strings, self._tokens.word[part.tokens])
 
     def _left_out(self, part: Part) -> Indices:
         return np.setdiff1d(self.whole(part.sentences).tokens, part.tokens, assume_unique=True)

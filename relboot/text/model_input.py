@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from relboot.text.batch import Batch, Ints
+from relboot.text.batch import Batch, Ints, strings_at
 from relboot.text.segment.headlines import true_case
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ class Presenter:
 
 def _true_cased(strings: Sequence[str], word: Ints, bounds: Ints) -> tuple[Sequence[str], Ints]:
     """With new words for those of headlines. Models learn from sentences, and take any capital for a name."""
-    written = np.array(strings, object).take(word).tolist()
+    written = strings_at(strings, word)
     added: list[str] = []
     for start, end in pairwise(bounds.tolist()):
         own = written[start:end]

@@ -1,6 +1,6 @@
 """The spaCy `Doc`s that a user brings, as one batch."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import accumulate, chain, groupby
 
 import numpy as np
@@ -54,12 +54,13 @@ def _write_entities(draft: Draft, batch: Batch, docs: Sequence[DocContent]) -> N
     draft.write_found_entities(part, [(start, end, label) for (start, end), label in spans if start < end])
 
 
-def without_misread(batch: Batch, texts: Mapping[str, str]) -> tuple[Batch, list[Sentence]]:
+def without_misread(batch: Batch, docs: Sequence[DocContent]) -> tuple[Batch, list[Sentence]]:
     """Takes out the sentences whose typography spaCy cannot read, and gives them as raw text.
 
-    That is done for the Docs whose text is given, by name. A sentence with an entity of the user's stays, as that could
-    not be made again.
+    That is done for the Docs that are ours. A sentence with an entity of the user's stays, as that could not be made
+    again.
     """
+    texts = {doc.name: doc.text for doc in docs if doc.is_ours}
 
     def misread_in(number: int) -> str | None:
         doc = batch.sentences[number].doc

@@ -1,11 +1,11 @@
 """Tests on a unit, lowered to branching programs over numbered word lists, types, values and regexes."""
 
-from collections.abc import Hashable
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from relboot.compiler import normal as n
 from relboot.compiler import tables as t
 from relboot.compiler.walk import affirmed
+from relboot.support.numbering import Numbering
 from relboot.text import batch
 
 _TRAIT_BITS: dict[n.Trait, int] = {
@@ -16,15 +16,6 @@ _TRAIT_BITS: dict[n.Trait, int] = {
     "passive": batch.PASSIVE,
     "negated": batch.NEGATED,
 }
-Key = TypeVar("Key", bound=Hashable)
-
-
-class Numbering(dict[Key, int], Generic[Key]):
-    """Gives each key the next number when it is first asked for."""
-
-    def __missing__(self, key: Key) -> int:
-        self[key] = len(self)
-        return self[key]
 
 
 class Way(NamedTuple):

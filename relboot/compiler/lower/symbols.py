@@ -43,7 +43,7 @@ class Symbols:
     def _numbers(self, terms: frozenset[str]) -> Ints:
         """Of those that have one, in order."""
         if terms is self._long:
-            shared = sorted(self._places[term] for term in self._places if term in terms)
+            shared = [place for term, place in self._places.items() if term in terms]
             return np.append(np.array(shared, np.int32), np.arange(len(self._places), len(self.terms), dtype=np.int32))
         if any(term in self._long and term not in self._places for term in terms):
             return np.fromiter(compress(count(), map(terms.__contains__, self.terms)), np.int32)

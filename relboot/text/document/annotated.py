@@ -36,7 +36,10 @@ class Annotated(Struct, eq=False, gc=False):
     flags: list[int]
     joined: list[bool]  # whether the token touches the one before
     entities: list[Entity]
-    is_headline: bool
+
+    @property
+    def is_headline(self) -> bool:
+        return self.words is not self.written
 
     def word(self, token: int) -> str:
         """In lower case; empty outside the sentence."""
@@ -110,4 +113,4 @@ def annotated_sentences(batch: Batch) -> list[Annotated]:
 def _annotated(written: list[str], lowered: list[str], *others: Any) -> Annotated:
     if (words := true_case(written)) is not written:
         lowered = list(map(str.lower, words))
-    return Annotated(written, words, lowered, *others, is_headline=words is not written)  # type: ignore[misc]
+    return Annotated(written, words, lowered, *others)

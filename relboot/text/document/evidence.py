@@ -38,8 +38,7 @@ def describe(name: Mention, first: int, title: str) -> None:
     nouns = [noun for noun in _descriptions(name, title) if noun in KINDS]
     if name.evidence.strength is Strength.MODEL:
         name.evidence = next(_evidence(name, first, title, nouns), name.evidence)
-        name.type = name.evidence.type
-    kinds = {KINDS[noun][1] for noun in nouns if KINDS[noun][0] == name.type} if nouns else set()
+    kinds = {KINDS[noun][1] for noun in nouns if KINDS[noun][0] == name.type}
     if name.type == "ORG":
         kinds.update(_KINDS_IN_NAMES[word] for word in name.core if word in _KINDS_IN_NAMES)
         kinds.update([ANY_COMPANY] if name.tail else [BODIES["agency"]] if name.text.upper() in _AGENCIES else [])

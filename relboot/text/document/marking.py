@@ -6,7 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from relboot.text.batch import ANAPHOR, ASIDE, ENTITY_START, UNSETTLED, Batch, Links, Numbering, gather
+from relboot.support.numbering import Numbering
+from relboot.text.batch import ANAPHOR, ASIDE, ENTITY_START, UNSETTLED, Batch, Links, gather
 from relboot.text.document.annotated import SUBJECTS
 from relboot.text.document.mentions import Form, Resolved
 from relboot.text.document.names import RETYPED
@@ -41,8 +42,8 @@ def with_referents(batch: Batch, resolved: Sequence[Resolved]) -> Batch:
         batch,
         tokens=tokens,
         links=_without_false_speakers(batch.links, resolved),
-        labels=labels.strings,
-        names=names.strings,
+        labels=labels.listed,
+        names=names.listed,
     )
 
 

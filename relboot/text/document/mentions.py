@@ -50,11 +50,14 @@ class Mention(Struct, eq=False, gc=False):
     acronym: str = ""  # in brackets after it
     place: int = 0  # among the sentence's mentions
     weight: float = 0  # its salience, once that is asked for
-    type: str = ""  # that of its evidence
     dep: str = ""  # that of its head
 
     def __post_init__(self) -> None:
-        self.type, self.dep = self.evidence.type, self.sentence.deps[self.head]
+        self.dep = self.sentence.deps[self.head]
+
+    @property
+    def type(self) -> str:
+        return self.evidence.type
 
     @property
     def in_headline(self) -> bool:

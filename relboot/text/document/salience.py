@@ -42,6 +42,8 @@ def antecedent(context: Context, position: int, anaphor: Mention) -> Referent | 
     for distance in range(min(furthest, position) + 1):
         found_subject = False
         for mention, weight in _candidates(context.mentions(position - distance), anaphor, distance):
+            if not _may_agree(anaphor, mention):
+                continue
             referent = None if mention.form is Form.NOUN else context.referent(position - distance, mention)
             if referent and anaphor.pronoun and referent.pronoun not in ("", anaphor.pronoun, "it"):
                 barred.add(referent.identity)
@@ -119,16 +121,12 @@ def _weight_by_role(mention: Mention) -> float:
 
 def _candidates(mentions: list[Mention], anaphor: Mention, distance: int) -> Iterator[tuple[Mention, float]]:
     if distance:
-        for mention in mentions:
-            if _may_agree(anaphor, mention):
-                yield mention, _weight(mention)
+        yield from ((mention, _weight(mention)) for mention in mentions)
         return
     # What precedes the subject of a main clause is seldom what that subject stands for.
     leads = _weight(anaphor) == _SUBJECT and anaphor.dep in SUBJECTS
     before = mentions[: anaphor.place]
     for mention in before:
-        if not _may_agree(anaphor, mention):
-            continue
         weight = _weight(mention)
         is_aside = leads and weight < _LOWER_SUBJECT and mention.form is Form.NAME
         if (
@@ -142,8 +140,8 @@ def _candidates(mentions: list[Mention], anaphor: Mention, distance: int) -> Ite
         yield mention, weight * _OTHER if is_aside else weight
     if anaphor.form is Form.PRONOUN and not any(_weight(mention) == _SUBJECT for mention in (*before, anaphor)):
         subject = next((other for other in mentions[anaphor.place :] if _weight(other) == _SUBJECT), None)
-        if subject and subject.form is Form.NAME and not _owns(anaphor, subject) and _may_agree(anaphor, subject):
-            yield subject, _LOWER_SUBJECT  # "After he left, Lee wrote."
+        if subject and subject.form is Form.NAME and not _owns(anaphor, subject):  # "After he left, Lee wrote."
+            yield subject, _LOWER_SUBJECT
 
 
 def _owns(anaphor: Mention, name: Mention) -> bool:

@@ -21,9 +21,8 @@ from relboot.text.document.salience import antecedent
 from relboot.text.document.short_forms import is_acronym, may_be_short, name_referent
 from relboot.text.passage import Sentence
 
-_CAPITALISED = r"[^\W\d_a-z][\w'’-]*\.?"
-_FIRST_IN_RUN = r"[^\W\d_a-z](?<!\w.)[\w'’-]*\.?"  # `re` scans fast for a pattern that opens with a class.
-_RUN = re.compile(rf"{_FIRST_IN_RUN}(?:,?\s+(?:(?:of|and|for|the|&)\s+){{0,2}}{_CAPITALISED}){{0,9}}")
+_CAPITALISED = r"[^\W\d_a-z](?<!\w.)[\w'’-]*\.?"  # `re` scans faster for a class than for a word's boundary.
+_RUN = re.compile(rf"{_CAPITALISED}(?:,?\s+(?:(?:of|and|for|the|&)\s+){{0,2}}{_CAPITALISED}){{0,9}}")
 _WORD = re.compile(r"[^\W_]+")
 _SMALL = frozenset({"of", "and", "for", "the"})
 # Of the sentences that have a word in a new spelling or company, a name is compared with the first and the last few.

@@ -19,15 +19,9 @@ _SETTLING_VOTES = 3  # So many mentions that the model gives one type, and none 
 
 def name_referent(name: Mention, earlier: Sequence[Mention], topic: Callable[[], Mention | None]) -> Referent:
     """`earlier` is in the order of the text."""
-    same: list[Mention] = []
-    longer: list[Mention] = []
-    for other in earlier:
-        if _may_be_alike(name, other):
-            if other.core == name.core:
-                if _tails_agree(name, other):
-                    same.append(other)
-            elif _shortens(name, other):
-                longer.append(other)
+    rivals = [other for other in earlier if _may_be_alike(name, other)] if earlier else []
+    same = [other for other in rivals if other.core == name.core and _tails_agree(name, other)]
+    longer = [other for other in rivals if other.core != name.core and _shortens(name, other)]
     if not same and not longer:
         evidence = name.evidence
         settled = evidence.strength > Strength.MODEL

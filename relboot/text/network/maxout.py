@@ -27,7 +27,6 @@ from relboot.text.network.lanes import (
 
 PIECES = 3
 _OUTPUTS, _INPUTS = 4, 6  # rows of a tile
-_BLOCK = BLOCK_ROWS  # tiles whose products stay in the processor's cache
 _FILTERS = np.array([[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4], [0, 0, 24]]) / 24
 _IN_EVERY_OUTPUT = 1  # This product is added once to each output, so it carries the bias.
 _LEAST_VARIANCE = 1e-8
@@ -85,9 +84,9 @@ class Convolutions:
         width = len(self._layers.is_unit)
         scratch = _Scratch(
             np.empty((rows, 2), np.intp),
-            aligned(_INPUTS, _BLOCK, width),
+            aligned(_INPUTS, BLOCK_ROWS, width),
             room_for_rows(width),
-            aligned(_INPUTS, _BLOCK, self._layers.endings.shape[2]),
+            aligned(_INPUTS, BLOCK_ROWS, self._layers.endings.shape[2]),
             aligned(_OUTPUTS, width),
         )
         return aligned(rows, width), aligned(rows, width), scratch
@@ -103,7 +102,7 @@ def _copy_row(source: Floats, row: int, target: Floats, to: int) -> None:
 @inlined
 def _transform_inputs(vectors: Floats, row: int, count: int, inputs: Floats, tile: int) -> None:
     """Rows that the outputs do not need are read as row 0, all zeros: they would cancel, but not to the last bit."""
-    width, apart = vectors.shape[1], _BLOCK * vectors.shape[1]
+    width, apart = vectors.shape[1], BLOCK_ROWS * vectors.shape[1]
     two, four, five = spread(2), spread(4), spread(5)
     for unit in range(0, width, LANES):
         at, to = row * width + unit, tile * width + unit
@@ -123,7 +122,7 @@ def _transform_inputs(vectors: Floats, row: int, count: int, inputs: Floats, til
 
 @inlined
 def _best_pieces(products: Floats, tile: int, best: Floats) -> None:
-    width, apart = best.shape[1], _BLOCK * products.shape[2]
+    width, apart = best.shape[1], BLOCK_ROWS * products.shape[2]
     two, four, eight = spread(2), spread(4), spread(8)
     for unit in range(0, width, LANES):
         first = second = third = fourth = spread(-np.inf)
@@ -180,8 +179,8 @@ def _convolve(
             for row in range(bounds[sentence] + shift - margin, stop, _OUTPUTS):
                 tiles[count, 0], tiles[count, 1] = row, min(stop - row, _OUTPUTS)
                 count += 1
-        for first in range(0, count, _BLOCK):
-            size = min(_BLOCK, count - first)
+        for first in range(0, count, BLOCK_ROWS):
+            size = min(BLOCK_ROWS, count - first)
             for tile in range(size):
                 _transform_inputs(old, tiles[first + tile, 0], tiles[first + tile, 1], scratch.inputs, tile)
             for at in range(_INPUTS):

@@ -6,7 +6,7 @@ out once, and a token passes those that all three do.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from spacy.pipeline import AttributeRuler
 
 from relboot.support.memo import memoised
-from relboot.text.batch import Numbering
+from relboot.support.numbering import Numbering
+from relboot.text.batch import Ints, strings_at
 from relboot.text.lemmatiser import Lemmatiser
 from relboot.text.model_input import ModelInput
 from relboot.text.network.lanes import Indices
@@ -127,27 +128,27 @@ class Morphology:
 
     def of(self, shown: ModelInput, tags: Sequence[str], deps: Sequence[str]) -> tuple[list[str], list[str], list[str]]:
         """The lemma, the part of speech and the tag of each token. Tokens that are alike share the work."""
-        words, all_tags, all_deps = [word for word, _, _ in shown.forms], Numbering(), Numbering()
-        word_tests, of_form = _numbered(map(self._by_word, words))
-        tag = all_tags.numbers(tags)
+        words = [word for word, _, _ in shown.forms]
+        word_tests, all_tags, all_deps = Numbering[int](), Numbering[str](), Numbering[str]()
+        of_form, tag = word_tests.numbers(map(self._by_word, words)), all_tags.numbers(tags)
         kinds, kind = _combinations(of_form[shown.form], tag, all_deps.numbers(deps))
         by_tag, by_dep = list(map(self._by_tag, all_tags)), list(map(self._by_dep, all_deps))
-        passed = [word_tests[word] & by_tag[own_tag] & by_dep[dep] for word, own_tag, dep in kinds]
+        passed = [word_tests.listed[word] & by_tag[own_tag] & by_dep[dep] for word, own_tag, dep in kinds]
         applied, reading = self._applied(passed, kind, shown.bounds)
         readings = list(map(self._reading, applied))
         uses, use = _combinations(reading, shown.form)
         lemmas = [readings[own].lemma_of(words[form]) for own, form in uses]
-        new_tags = _taken([own.tag for own in readings], reading)
+        set_tags = np.array([all_tags[own.tag] if own.tag else -1 for own in readings], np.int32)[reading]
         return (
-            _taken(lemmas, use).tolist(),
-            _taken([own.pos for own in readings], reading).tolist(),
-            np.where(new_tags.astype(bool), new_tags, _taken(all_tags.strings, tag)).tolist(),
+            strings_at(lemmas, use),
+            strings_at([own.pos for own in readings], reading),
+            strings_at(all_tags.listed, np.where(set_tags < 0, tag, set_tags)),
         )
 
-    def _applied(self, passed: Sequence[int], kind: Indices, bounds: Indices) -> tuple[list[int], Indices]:
+    def _applied(self, passed: Sequence[int], kind: Indices, bounds: Indices) -> tuple[list[int], Ints]:
         """The sets of patterns that match with a token as their target, and which set is each token's."""
-        applied, of_kind = _numbered(tests & self._single for tests in passed)
-        own, edges = of_kind[kind], set(bounds.tolist())
+        applied, edges = Numbering[int](), set(bounds.tolist())
+        own = applied.numbers(tests & self._single for tests in passed)[kind]
         opens = np.array([tests & self._openers > 0 for tests in passed], np.bool_)
         for first in np.flatnonzero(opens[kind]).tolist():
             for bit in _bits(passed[kind.item(first)] & self._openers):
@@ -156,9 +157,8 @@ class Morphology:
                     if first + step in edges or not passed[kind.item(first + step)] & bit << step:
                         break
                 else:
-                    applied.append(applied[own[first + target]] | bit << target)
-                    own[first + target] = len(applied) - 1
-        return applied, own
+                    own[first + target] = applied[applied.listed[own[first + target]] | bit << target]
+        return applied.listed, own
 
     def _passed_by_word(self, word: str) -> int:
         passed = self._lower.passed_by(word.lower()) & self._orth.passed_by(word) & self._text.passed_by(word)
@@ -176,22 +176,11 @@ class Morphology:
         return _Reading(tag, pos, self._lemmatiser.for_words_of("VERB" if is_verb else pos, features))
 
 
-def _numbered(values: Iterable[int]) -> tuple[list[int], Indices]:
-    """The distinct ones, and the place of each value among them."""
-    numbers: dict[int, int] = {}
-    places = np.array([numbers.setdefault(value, len(numbers)) for value in values], np.intp)
-    return list(numbers), places
-
-
 def _combinations(*columns: NDArray[np.integer]) -> tuple[list[tuple[int, ...]], Indices]:
     """The distinct rows, and the place of each row among them."""
     sizes = [int(column.max(initial=0)) + 1 for column in columns]
     distinct, places = np.unique(np.ravel_multi_index(columns, sizes), return_inverse=True)
     return list(zip(*(column.tolist() for column in np.unravel_index(distinct, sizes)), strict=True)), places
-
-
-def _taken(strings: Sequence[str], places: NDArray[np.integer]) -> NDArray[np.object_]:
-    return np.array(strings, object).take(places)
 
 
 def _bits(number: int) -> list[int]:

@@ -11,6 +11,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.tokens import Span as DocSpan
 
+from relboot.support.numbering import Numbering
 from relboot.text.components import ComponentParser, ComponentRecogniser, PipelineParser
 from relboot.text.lemmatiser import Lemmatiser, follows_suffix_rules
 from relboot.text.losses import foreseen_losses, report
@@ -147,15 +148,15 @@ class NetworkRecogniser:
         is_space, is_first = doc.to_array([IS_SPACE, SENT_START]).T
         limits = np.where(is_space, transitions.NO_START, 0)
         limits[:-1] |= np.where(is_first[1:] == 1, transitions.NO_CONTINUATION, 0)
-        numbers: dict[tuple[int, ...], int] = {}
+        numbers = Numbering[tuple[int, ...]]()
         rows, strings = zip(*doc.to_array([ORTH, NORM, SPACY]).T.tolist(), strict=True), doc.vocab.strings
-        form = [numbers.setdefault(row, len(numbers)) for row in rows]
+        form = numbers.numbers(rows).astype(np.intp)
         if len(self._forms) > _REMEMBERED_FORMS:
             self._forms.clear()
         for word, norm, space in filterfalse(self._forms.__contains__, numbers):
             self._forms[word, norm, space] = strings[word], strings[norm], bool(space)
         forms = list(map(self._forms.__getitem__, numbers))
-        shown = ModelInput(forms, np.array(form, np.intp), np.array([0, len(doc)], np.intp))
+        shown = ModelInput(forms, form, np.array([0, len(doc)], np.intp))
         return self._spans(shown, limits)
 
     def _spans(self, shown: ModelInput, limits: Indices) -> list[Span]:
